@@ -1,0 +1,1 @@
+"""Platform adapters: they translate and deliver, and decide nothing."""

@@ -1,0 +1,169 @@
+"""The neutral types that pass between the bot and a platform, and the two protocols that carry them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = ""
+    locale: str = ""
+    roles: tuple[str, ...] = ()
+    """Discord role ids, in the server where the person wrote."""
+    anonymous: bool = False
+    """The id is shared or stands for a chat, so it can hold no role and give no consent."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    id: str
+    """A Telegram chat, or a Discord channel or thread."""
+    community: str = ""
+    """The Telegram group or Discord server. Empty in a private chat."""
+    topic: str = ""
+    """A Telegram forum topic."""
+    parent: str = ""
+    """The channel that a Discord thread belongs to."""
+    title: str = ""
+
+    @property
+    def private(self) -> bool:
+        return not self.community
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened on a platform. It is plain data, so that it can be stored and answered after a restart.
+
+    kind       name               text
+    message                       what was written, without the bot's mention
+    command    the command        its argument
+    press      button's payload   what was typed into the button's form, if it has one
+    joined                        what newcomers should know about reaching the bot here: a key of `Hint`, or empty
+    moved                         the new id of a group that became a supergroup
+    """
+
+    platform: str
+    id: str
+    """Unique within the chat, and the same when the platform repeats the event."""
+    kind: Literal["message", "command", "press", "joined", "moved"]
+    chat: Chat
+    sender: Person
+    text: str = ""
+    name: str = ""
+    addressed: bool = True
+    """False for a group message that the bot only overheard."""
+    quoted: "Event | None" = None
+    """For a command: the person's message that it replies to, or whose context menu it came from."""
+    route: Mapping[str, str] = field(default_factory=dict)
+    """Whatever else the adapter needs in order to reply. The bot does not read it."""
+
+
+Hint = Literal["privacy_mode", "content_intent"]
+"""Why a platform hides ordinary group messages from the bot."""
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    payload: str
+    """At most 64 bytes. It comes back as a press's `name`, and anyone can forge it."""
+    form: bool = False
+    """Opens a text box on a platform that has them. Elsewhere it is left out, and the person types a message."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Markdown. Other people's words go in through `adapters.markup.escape`."""
+    buttons: Sequence[Sequence[Button]] = ()
+    """Up to five rows of up to five."""
+    mode: Literal["post", "private", "replace", "toast"] = "post"
+    """`post` answers where the event happened, and `private` so that only its sender sees it.
+    After a press, `replace` rewrites the button's message and `toast` shows the presser a passing line."""
+    ping_role: str = ""
+    """The one Discord role that this reply may ping. Nothing in `text` pings anyone."""
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    """A chat command as a platform lists it."""
+
+    name: str
+    help: Mapping[str, str]
+    """By language: `en`, `ko`, `zh`."""
+    argument: str = ""
+    """The name of its one text argument, if it takes one."""
+    required: bool = False
+    completes: bool = False
+    """`Core.complete` offers values for the argument."""
+    private: bool = False
+    """Its replies are for the caller alone. Discord needs to know before the command runs."""
+    staff: bool = False
+    """Only for moderators or admins, so a menu that can be shown per person hides it from members."""
+    on_messages: bool = False
+    """It also acts on another person's message: Discord gives it a context menu."""
+
+
+@dataclass(frozen=True)
+class Status:
+    healthy: bool
+    """The last poll succeeded, or the gateway is connected."""
+    username: str = ""
+    deaf: Hint | None = None
+    """Set when the platform hides ordinary group messages."""
+
+
+class SetupError(Exception):
+    """The adapter cannot work until its operator acts. The message says how, and holds no token."""
+
+
+class Undeliverable(Exception):
+    """A message could not be sent, and trying again will not help."""
+
+
+class Core(Protocol):
+    """The bot, as an adapter sees it."""
+
+    @property
+    def menu(self) -> Sequence[MenuEntry]: ...
+
+    def staff(self, platform: str) -> Sequence[str]:
+        """The user ids of admins and moderators."""
+
+    async def receive(self, events: Sequence[Event]) -> None:
+        """Returns once the events are committed, so they may be acknowledged. Waits while the queue is full."""
+
+    async def settle(self) -> None:
+        """Returns when everything received has been answered. The terminal waits for this before its next line."""
+
+    async def complete(self, event: Event) -> Sequence[tuple[str, str]]:
+        """Labels and values that complete a command event whose `text` is still being typed."""
+
+
+class Adapter(Protocol):
+    """A platform, as the bot sees it. Sending works between `open` and `close`, also once `listen` is cancelled."""
+
+    platform: str
+
+    @property
+    def status(self) -> Status: ...
+
+    async def open(self, core: Core) -> None:
+        """Signs in and publishes the menu, waiting out an outage. Raises `SetupError`."""
+
+    async def listen(self) -> None:
+        """Passes events to the core until cancelled, reconnecting as needed. Raises `SetupError`."""
+
+    async def reply(self, event: Event, replies: Sequence[Reply]) -> None:
+        """Answers an event; called once for each, perhaps with no replies. Raises `Undeliverable`."""
+
+    async def send(self, to: Chat | Person, reply: Reply) -> None:
+        """Posts to a chat, or privately to a person. Raises `Undeliverable`."""
+
+    async def member(self, community: str, user: str) -> Person | None:
+        """The person as a member of that group or server, or None if they are not one."""
+
+    async def close(self) -> None: ...

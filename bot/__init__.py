@@ -1,0 +1,1 @@
+"""The application: conversation, commands, store, retraining, dashboard and command line."""

@@ -1,0 +1,1 @@
+"""Language understanding. It knows no database and no platform."""

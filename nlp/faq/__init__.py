@@ -1,0 +1,1 @@
+"""The FAQ: intents, and the file that holds them."""
