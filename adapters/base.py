@@ -1,5 +1,6 @@
 """The neutral types that pass between the bot and a platform, and the two protocols that carry them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -167,3 +168,9 @@ class Adapter(Protocol):
         """The person as a member of that group or server, or None if they are not one."""
 
     async def close(self) -> None: ...
+
+
+def split_command(text: str) -> tuple[str, str, str] | None:
+    """The name, the bot it is meant for (if it says) and the argument of `/name@bot argument`; None for other text."""
+    match = re.fullmatch(r"/([A-Za-z0-9_]{1,64})(?:@(\w+))?(?:\s+(.*))?", text.strip(), re.DOTALL)
+    return (match[1].lower(), match[2] or "", match[3] or "") if match else None

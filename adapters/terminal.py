@@ -1,0 +1,104 @@
+"""A chat with the operator at the terminal, or with a pipe."""
+
+import asyncio
+import re
+import sys
+import threading
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import Future
+
+from rich.console import Console
+from rich.text import Text
+
+from adapters.base import Button, Chat, Core, Event, Person, Reply, Status, split_command
+from adapters.markup import parse
+
+OPERATOR = Person("operator", "operator")
+CHAT = Chat("terminal")
+_STYLES = {"strikethrough": "strike", "code": "cyan", "pre": "cyan", "link": "underline"}
+# A member's words, shown on a review card, must not be able to drive the terminal.
+_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n"), ord("\t")}, " ")
+
+
+class TerminalAdapter:
+    platform = "terminal"
+    status = Status(healthy=True)
+
+    def __init__(self) -> None:
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._console = Console(stderr=not self._interactive, highlight=False, soft_wrap=True)
+        self._buttons: list[Button] = []
+
+    async def open(self, core: Core) -> None:
+        self._core = core
+
+    async def listen(self) -> None:
+        """Returns at `quit` or the end of input."""
+        if self._interactive:
+            self._console.print("Ask away. /help lists commands, #1 presses a button, quit leaves.", style="dim")
+        while (line := await self._ask("you")) is not None and line.lower() not in ("quit", "/quit"):
+            if line and (event := await self._event(line)):
+                await self._core.receive([event])
+                await self._core.settle()
+
+    async def reply(self, event: Event, replies: Sequence[Reply]) -> None:
+        for reply in replies:
+            await self.send(CHAT, reply)
+
+    async def send(self, to: Chat | Person, reply: Reply) -> None:
+        text, marks = parse(reply.text, spell_links=True)
+        text = text.translate(_CONTROLS)
+        if text and self._interactive:
+            styled = Text(text)
+            for mark in marks:
+                styled.stylize(_STYLES.get(mark.kind, mark.kind), mark.start, mark.end)
+            self._console.print(Text.assemble(("myna> ", "bold green"), styled))
+        elif text:
+            print(text, flush=True)
+        if reply.buttons or reply.mode == "replace":
+            self._buttons = [button for row in reply.buttons for button in row]
+        if reply.buttons:
+            labels = "  ".join(f"[#{number} {button.label}]" for number, button in enumerate(self._buttons, 1))
+            self._console.print(Text(labels.translate(_CONTROLS), style="dim"))
+
+    async def member(self, community: str, user: str) -> Person | None:
+        return OPERATOR if user == OPERATOR.id else None
+
+    async def close(self) -> None:
+        sys.stdout.flush()
+
+    async def _event(self, line: str) -> Event | None:
+        event_id = uuid.uuid4().hex
+        if command := split_command(line):
+            return Event(self.platform, event_id, "command", CHAT, OPERATOR, name=command[0], text=command[2])
+        if not (self._buttons and (press := re.fullmatch(r"#([0-9]{1,2})", line))):
+            return Event(self.platform, event_id, "message", CHAT, OPERATOR, text=line)
+        if not 1 <= int(press[1]) <= len(self._buttons):
+            self._console.print(f"The buttons go from #1 to #{len(self._buttons)}.", style="yellow")
+            return None
+        button = self._buttons[int(press[1]) - 1]
+        typed = await self._ask(button.label) if button.form else ""
+        return Event(self.platform, event_id, "press", CHAT, OPERATOR, name=button.payload, text=typed or "")
+
+    async def _ask(self, prompt: str) -> str | None:
+        if self._interactive:
+            self._console.print(Text(f"{prompt}> ", style="bold blue"), end="")
+        line = await _read_line()
+        return line.decode(sys.stdin.encoding, "replace").lstrip("\ufeff").strip() if line else None
+
+
+async def _read_line() -> bytes:
+    # Python waits at exit for an executor's thread and for the lock of a buffered stream, so this uses neither.
+    stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+    line: Future[bytes] = Future()
+    line.set_running_or_notify_cancel()
+
+    def read() -> None:
+        try:
+            line.set_result(stream.readline())
+        except OSError:  # The terminal went away.
+            line.set_result(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(line)
