@@ -1,0 +1,30 @@
+"""What is worth telling the owner about an FAQ that can serve all the same."""
+
+from collections.abc import Iterator
+
+from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import Faq, Intent
+from nlp.text import normalise
+
+
+def warnings_about(faq: Faq) -> Iterator[str]:
+    contexts = {intent.context_set for intent in faq.intents.values()}
+    for tag, intent in faq.intents.items():
+        if intent.patterns and not intent.responses and not intent.action and tag != OFF_TOPIC:
+            yield f'Intent "{tag}" has no response, so its questions are treated as unknown.'
+        if not intent.patterns:
+            yield f'Intent "{tag}" has no pattern, so no question leads to it.'
+        if intent.context_filter and intent.context_filter not in contexts:
+            yield f'Intent "{tag}" waits for the context "{intent.context_filter}", which no intent sets.'
+    yield from _shared_patterns(faq)
+
+
+def _shared_patterns(faq: Faq) -> Iterator[str]:
+    """A "yes" may stand under two tags as long as their contexts tell them apart."""
+    owners: dict[str, dict[str, Intent]] = {}
+    for intent in faq.intents.values():
+        in_context = owners.setdefault(intent.context_filter, {})
+        for pattern in intent.patterns:
+            owner = in_context.setdefault(normalise(pattern) or pattern, intent)
+            if owner is not intent:
+                yield f'The pattern "{pattern[:80]}" stands under both "{owner.tag}" and "{intent.tag}".'
