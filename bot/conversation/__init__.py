@@ -1,0 +1,1 @@
+"""From a member's message to the reply."""

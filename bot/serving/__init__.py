@@ -1,0 +1,1 @@
+"""The running bot: its queue, its platforms and its chores."""

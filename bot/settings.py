@@ -1,0 +1,108 @@
+"""Settings, from a TOML file and the environment."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from adapters.settings import DiscordSettings, PlatformSettings, TelegramSettings
+from bot.errors import UserError
+from nlp.settings import ModelSettings
+
+DEFAULT_CONFIG = Path("config.toml")
+
+
+class ConversationSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    context_minutes: float = Field(10, gt=0)
+    cooldown_minutes: float = Field(10, ge=0)
+    human_minutes: float = Field(60, gt=0)
+    ping_moderators: bool = False
+    action_seconds: float = Field(10, gt=0)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="MYNA_", env_nested_delimiter="__", frozen=True, extra="forbid")
+
+    intents: Path = Path("intents.json")
+    data_dir: Path = Path("data")
+    database_url: SecretStr = SecretStr("")
+    locales: Path = Path("locales")
+    actions: Path | None = None
+    keep_days: float = Field(90, gt=0)
+    model: ModelSettings = ModelSettings()
+    conversation: ConversationSettings = ConversationSettings()
+    telegram: TelegramSettings = TelegramSettings()
+    discord: DiscordSettings = DiscordSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @model_validator(mode="after")
+    def _members_need_communities(self) -> Self:
+        for name, platform in self.platforms.items():
+            if platform.direct_messages == "members" and not platform.communities:
+                raise ValueError(f'{name}.direct_messages = "members" needs a list in {name}.communities')
+        return self
+
+    @property
+    def platforms(self) -> dict[str, PlatformSettings]:
+        return {"telegram": self.telegram, "discord": self.discord}
+
+
+def load_settings(config: Path | None) -> Settings:
+    """From `config`, else ./config.toml, else defaults, with paths made absolute from the file's folder."""
+    path = config or DEFAULT_CONFIG
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if config or path.exists() else {}
+        settings = Settings(**table)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. `myna init` writes a starter config.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f'{path} is not valid TOML: {error}. Text goes in quotes, as in token = "...".') from None
+    except SettingsError as error:
+        raise UserError(f"A MYNA_ environment variable is wrong: {error}. Write a list as [1, 2].") from None
+    except ValidationError as error:
+        raise UserError("\n".join(f"{path}: {_explain(detail)}" for detail in error.errors())) from None
+    return _rooted(settings, path.absolute().parent)
+
+
+def _rooted(settings: Settings, folder: Path) -> Settings:
+    update: dict[str, Any] = {name: folder / value.expanduser() for name, value in settings if isinstance(value, Path)}
+    encoder = folder / Path(settings.model.encoder).expanduser()
+    if encoder.is_dir():
+        update["model"] = settings.model.model_copy(update={"encoder": str(encoder)})
+    return settings.model_copy(update=update)
+
+
+def _explain(detail: ErrorDetails) -> str:
+    """Never quotes the value, which may be a token."""
+    key = ".".join(part for part in detail["loc"] if isinstance(part, str))
+    if detail["type"] != "extra_forbidden":
+        message = detail["msg"].removeprefix("Value error, ")
+        return f"{key}: {message}" if key else message
+    nearest = difflib.get_close_matches(key.lower(), _keys(Settings), n=1, cutoff=0)[0]
+    return f"there is no setting {key}. Did you mean {nearest}?"
+
+
+def _keys(table: type[BaseModel]) -> list[str]:
+    keys = list(table.model_fields)
+    for name, field in table.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            keys += [f"{name}.{key}" for key in _keys(type(field.default))]
+    return keys

@@ -1,0 +1,71 @@
+"""The queue of events that were received and not yet answered."""
+
+import time
+from collections.abc import Collection, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, bindparam, delete, func, or_, select, update
+
+from adapters.base import Event
+from bot.people import conversation_of
+from bot.store.database import upsert
+from bot.store.tables import inbox
+
+PAGE = 32
+"""The most events of one conversation that are held in memory."""
+
+REPEATS_FOR = 2 * 24 * 3600
+"""Telegram offers an unconfirmed update for a day."""
+
+_EVENT = TypeAdapter(Event)
+_WAITING = inbox.c.conversation.is_not(None)
+_place = func.row_number().over(partition_by=inbox.c.conversation, order_by=inbox.c.id).label("place")
+_ranked = select(inbox.c.id, _place).where(_WAITING, inbox.c.conversation.in_(bindparam("names", expanding=True)))
+_first = _ranked.subquery()
+_NEXT = select(inbox).where(inbox.c.id.in_(select(_first.c.id).where(_first.c.place <= PAGE))).order_by(inbox.c.id)
+_FINISH = update(inbox).where(inbox.c.id.in_(bindparam("ids", expanding=True))).values(conversation=None, event=None)
+
+
+class Entry(NamedTuple):
+    id: int
+    event: Event
+
+
+def add(connection: Connection, events: Sequence[Event]) -> None:
+    """Ignores an event that came before."""
+    rows = [
+        {
+            "key": blake2b(
+                f"{event.platform}:{event.chat.id}:{event.kind}:{event.id}".encode(), digest_size=16
+            ).hexdigest(),
+            "time": time.time(),
+            "conversation": conversation_of(event),
+            "event": _EVENT.dump_json(event, exclude_defaults=True).decode(),
+        }
+        for event in events
+    ]
+    connection.execute(upsert(connection, inbox).on_conflict_do_nothing(), rows)
+
+
+def waiting(connection: Connection, conversations: Sequence[str]) -> list[list[Entry]]:
+    """The next page of each conversation, oldest first."""
+    pages: dict[str, list[Entry]] = {conversation: [] for conversation in conversations}
+    for row in connection.execute(_NEXT, {"names": list(conversations)}):
+        pages[row.conversation].append(Entry(row.id, _EVENT.validate_json(row.event)))
+    return [pages[conversation] for conversation in conversations]
+
+
+def conversations(connection: Connection, platforms: Collection[str], limit: int) -> list[str]:
+    """Those that have an event waiting."""
+    ours = or_(False, *(inbox.c.conversation.startswith(f"{platform}:") for platform in platforms))
+    return list(connection.scalars(select(inbox.c.conversation).where(_WAITING, ours).distinct().limit(limit)))
+
+
+def finish(connection: Connection, ids: Sequence[int]) -> None:
+    connection.execute(_FINISH, {"ids": list(ids)})
+
+
+def expire(connection: Connection) -> None:
+    connection.execute(delete(inbox).where(~_WAITING, inbox.c.time < time.time() - REPEATS_FOR))

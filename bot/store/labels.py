@@ -1,0 +1,45 @@
+"""Moderators' labels. A message has at most one."""
+
+import time
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from bot.store.database import upsert
+from bot.store.messages import LABELLED, Message
+from bot.store.tables import labels, messages
+
+_ALL = LABELLED.where(labels.c.tag.is_not(None))
+
+
+def put(
+    connection: Connection, message_id: int, tag: str, rewording: str | None, author: str, *, confirmed: bool
+) -> None:
+    row = {"tag": tag, "rewording": rewording, "author": author, "time": time.time()}
+    row |= {"set_aside": False, "confirmed": confirmed}
+    statement = upsert(connection, labels).values(message_id=message_id, **row)
+    connection.execute(statement.on_conflict_do_update(index_elements=["message_id"], set_=row))
+
+
+def remove(connection: Connection, message_id: int) -> None:
+    connection.execute(delete(labels).where(labels.c.message_id == message_id))
+
+
+def every(connection: Connection) -> Sequence[Message]:
+    """Labelled messages, in the order of their labels."""
+    return connection.execute(_ALL.order_by(labels.c.time)).all()
+
+
+def in_force(connection: Connection) -> Sequence[Row[str, str | None, str]]:
+    """The text, rewording and tag of each label that is not set aside, oldest first."""
+    statement = select(messages.c.text, labels.c.rewording, labels.c.tag).join_from(labels, messages)
+    return connection.execute(statement.where(~labels.c.set_aside).order_by(labels.c.time)).all()
+
+
+def recent(connection: Connection, limit: int) -> Sequence[Message]:
+    return connection.execute(_ALL.order_by(labels.c.time.desc()).limit(limit)).all()
+
+
+def set_aside(connection: Connection, message_ids: Collection[int], aside: bool = True) -> None:
+    for message_id in message_ids:
+        connection.execute(update(labels).where(labels.c.message_id == message_id).values(set_aside=aside))

@@ -1,0 +1,132 @@
+"""The log of messages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, select, update
+
+from bot.store.database import upsert
+from bot.store.tables import consents, labels, messages
+from nlp.text import normalise
+
+Mode = Literal["asked", "overheard", "shadow"]
+Message = Row[Any]
+"""A row of `LABELLED`."""
+
+LARGEST_ID = 2**63 - 1
+
+CONSENTED = exists().where(and_(consents.c.person == messages.c.person, consents.c.chat == messages.c.chat))
+LABELLED = select(
+    messages,
+    labels.c.tag.label("label"),
+    labels.c.rewording,
+    labels.c.set_aside,
+    labels.c.confirmed,
+    CONSENTED.label("consented"),
+).select_from(messages.outerjoin(labels))
+"""Messages, each with its label and whether its author agreed to training."""
+
+
+@dataclass(frozen=True)
+class NewMessage:
+    time: float
+    platform: str
+    chat: str
+    event: str
+    person: str
+    by_team: bool
+    mode: Mode
+    text: str
+    question: str
+    intent: str
+    confidence: float
+    decision: str
+    reply: str | None
+    model_version: int | None
+
+
+def question_of(text: str) -> str:
+    return blake2b((normalise(text) or text).encode(), digest_size=12).hexdigest()
+
+
+def add(connection: Connection, batch: Sequence[NewMessage]) -> list[tuple[int, bool]]:
+    """Each message's id, and whether it is new. One that is answered again after a crash is logged once."""
+    key = messages.c.platform, messages.c.chat, messages.c.event
+    statement = upsert(connection, messages).on_conflict_do_nothing().returning(messages.c.id, *key)
+    added = {tuple(row[1:]): row.id for row in connection.execute(statement, [vars(message) for message in batch])}
+
+    def identify(message: NewMessage) -> tuple[int, bool]:
+        if number := added.get((message.platform, message.chat, message.event)):
+            return number, True
+        same = select(messages.c.id).filter_by(platform=message.platform, chat=message.chat, event=message.event)
+        return connection.execute(same).scalar_one(), False
+
+    return [identify(message) for message in batch]
+
+
+def get(connection: Connection, message_id: int) -> Message | None:
+    if not 0 < message_id <= LARGEST_ID:
+        return None
+    return connection.execute(LABELLED.where(messages.c.id == message_id)).first()
+
+
+def find(connection: Connection, platform: str, chat: str, event: str) -> Message | None:
+    same = messages.c.platform == platform, messages.c.chat == chat, messages.c.event == event
+    return connection.execute(LABELLED.where(*same)).first()
+
+
+def latest(connection: Connection, limit: int, *conditions: ColumnElement[bool]) -> Sequence[Message]:
+    """Newest first."""
+    return connection.execute(LABELLED.where(*conditions).order_by(messages.c.id.desc()).limit(limit)).all()
+
+
+def exchange(connection: Connection, person: str, chat: str, limit: int) -> Sequence[Message]:
+    """A person's last messages in a chat, oldest first."""
+    return latest(connection, limit, messages.c.person == person, messages.c.chat == chat)[::-1]
+
+
+def rows(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Message]:
+    """Oldest first, without holding them all in memory."""
+    statement = LABELLED.where(*conditions).order_by(messages.c.id)
+    yield from connection.execute(statement.execution_options(yield_per=2000))
+
+
+def record(message: Message) -> dict[str, Any]:
+    """A message as `myna log` and exports show it."""
+    row = message._asdict()
+    shown = "platform", "mode", "text", "intent", "confidence", "decision", "reply", "label", "rewording", "helped"
+    time = datetime.fromtimestamp(row["time"], UTC).isoformat(timespec="seconds")
+    return {"id": row["id"], "time": time, **{key: row[key] for key in shown}, "model_version": row["model_version"]}
+
+
+def count_from(connection: Connection, person: str) -> int:
+    return connection.execute(select(func.count()).where(messages.c.person == person)).scalar_one()
+
+
+def set_reply(connection: Connection, message_id: int, reply: str) -> None:
+    connection.execute(update(messages).where(messages.c.id == message_id).values(reply=reply))
+
+
+def set_once(connection: Connection, message_id: int, column: Literal["helped", "picked"], value: object) -> bool:
+    """False if the value was given before, as on a double tap."""
+    unset = messages.c.id == message_id, messages.c[column].is_(None)
+    return connection.execute(update(messages).where(*unset).values({column: value})).rowcount > 0
+
+
+def erase(connection: Connection, person: str) -> int:
+    return connection.execute(delete(messages).where(messages.c.person == person)).rowcount
+
+
+def expire(connection: Connection, before: float, limit: int) -> int:
+    """Deletes up to `limit` unlabelled messages from before a time."""
+    old = select(messages.c.id).where(messages.c.time < before, ~exists().where(labels.c.message_id == messages.c.id))
+    return connection.execute(delete(messages).where(messages.c.id.in_(old.limit(limit).correlate(None)))).rowcount
+
+
+def move(connection: Connection, platform: str, old: str, new: str) -> None:
+    """Follows a group to its new id, where message numbers start again."""
+    there = messages.c.platform == platform, messages.c.chat == old
+    connection.execute(update(messages).where(*there).values(chat=new, event=f"{old}:" + messages.c.event))

@@ -1,0 +1,95 @@
+"""Model versions, what each learned from, and the embeddings that speed up the next."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+
+from bot.store.tables import archives, embeddings, lessons, models
+from nlp.examples import Example
+
+KEPT = 5
+"""Versions that are kept, the live one included."""
+
+Version = Row[Any]
+
+
+class Lesson(NamedTuple):
+    """An example, and where it came from: a labelled message, or else the FAQ."""
+
+    text: str
+    tag: str
+    message_id: int | None = None
+    reworded: bool = False
+
+    @property
+    def example(self) -> Example:
+        return Example(self.text, self.tag)
+
+
+def versions(connection: Connection) -> Sequence[Version]:
+    """Newest first."""
+    return connection.execute(select(models).order_by(models.c.id.desc())).all()
+
+
+def servable(connection: Connection) -> list[Version]:
+    """The live version, then the older ones that a rollback would go through."""
+    return [version for version in versions(connection) if version.state != "undone"]
+
+
+def archive(connection: Connection, version: int) -> bytes:
+    return connection.scalar(select(archives.c.archive).where(archives.c.model_id == version)) or b""
+
+
+def lessons_of(connection: Connection, version: int | None) -> list[Lesson]:
+    columns = (lessons.c[name] for name in Lesson._fields)
+    rows = connection.execute(select(*columns).where(lessons.c.model_id == version).order_by(lessons.c.position))
+    return [Lesson(*row) for row in rows]
+
+
+def labelled_lessons(connection: Connection) -> Sequence[Row[Any]]:
+    """Every version's lessons that came from a message."""
+    return connection.execute(select(lessons).where(lessons.c.message_id > 0)).all()
+
+
+def publish(
+    connection: Connection, data: bytes, learned: Sequence[Lesson], author: str, report: Mapping[str, Any]
+) -> int:
+    """Makes a new version live, and prunes the old and the tainted."""
+    connection.execute(update(models).where(models.c.state == "live").values(state="old"))
+    row = {"time": time.time(), "author": author, "state": "live", "tainted": False, "report": report}
+    version: int = connection.execute(insert(models).values(row).returning(models.c.id)).scalar_one()
+    connection.execute(insert(archives).values(model_id=version, archive=data))
+    rows = [{"model_id": version, "position": place, **lesson._asdict()} for place, lesson in enumerate(learned)]
+    connection.execute(insert(lessons), rows)
+    kept = [old.id for old in servable(connection) if not old.tainted][:KEPT]
+    connection.execute(delete(models).where(models.c.id.not_in(kept)))
+    return version
+
+
+def step_back(connection: Connection, live: int, previous: int) -> None:
+    connection.execute(update(models).where(models.c.id == live).values(state="undone"))
+    connection.execute(update(models).where(models.c.id == previous).values(state="live"))
+
+
+def unlearn(connection: Connection, forbidden: Collection[Row[Any]]) -> None:
+    """Erases lessons and drops the versions that learned them. The live one stays, tainted, until it is replaced."""
+    for lesson in forbidden:
+        connection.execute(delete(lessons).filter_by(model_id=lesson.model_id, position=lesson.position))
+    learners = models.c.id.in_({lesson.model_id for lesson in forbidden})
+    connection.execute(update(models).where(learners).values(tainted=True))
+    connection.execute(delete(models).where(models.c.tainted, models.c.state != "live"))
+
+
+def cached_embeddings(connection: Connection) -> dict[str, bytes]:
+    return {row.key: row.vector for row in connection.execute(select(embeddings))}
+
+
+def cache_embeddings(connection: Connection, wanted: Mapping[str, bytes]) -> None:
+    """Makes the cache hold these and no others."""
+    stored = set(connection.scalars(select(embeddings.c.key)))
+    if stale := [{"stale": key} for key in stored - wanted.keys()]:
+        connection.execute(delete(embeddings).where(embeddings.c.key == bindparam("stale")), stale)
+    if new := [{"key": key, "vector": wanted[key]} for key in wanted.keys() - stored]:
+        connection.execute(insert(embeddings), new)

@@ -1,0 +1,40 @@
+"""What admins set from chat: moderators, their chat, and where the bot listens."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from adapters.base import Chat
+from bot.store import state
+
+Listening = Literal["off", "shadow", "on"]
+
+
+class Roster(BaseModel):
+    moderators: dict[str, str] = {}
+    """Names by person."""
+    moderators_chats: dict[str, Chat] = {}
+    """By platform."""
+    digest: bool = False
+    listening: dict[str, Listening] = {}
+    """By `place_of`."""
+    former_ids: dict[str, str] = {}
+    """For a Telegram supergroup, its id as a plain group, which the config may still list."""
+
+    def listening_in(self, platform: str, chat: Chat) -> Listening:
+        """A topic or thread with no setting of its own follows its group or channel."""
+        outer = place_of(platform, Chat(chat.parent or chat.id))
+        return self.listening.get(place_of(platform, chat)) or self.listening.get(outer, "off")
+
+
+def place_of(platform: str, chat: Chat) -> str:
+    return f"{platform}:{chat.id}:{chat.topic}"
+
+
+def load(connection: Connection) -> Roster:
+    return Roster.model_validate_json(state.get(connection, "roster") or "{}")
+
+
+def save(connection: Connection, roster: Roster) -> None:
+    state.put(connection, "roster", roster.model_dump_json())

@@ -1,0 +1,190 @@
+"""The tables. Times are seconds since the epoch, and a `person` is `platform:user id`."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+# SQLite numbers rows by itself only in a column declared INTEGER, which has 64 bits there.
+Id = BigInteger().with_variant(Integer, "sqlite")
+
+# Buttons carry row ids, so `sqlite_autoincrement` keeps a deleted row's id from coming back.
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("time", Double, nullable=False, index=True),
+    Column("platform", Text, nullable=False),
+    Column("chat", Text, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("person", Text, nullable=False, index=True),
+    Column("by_team", Boolean, nullable=False),  # written by an admin or a moderator, or at the terminal
+    Column("mode", Text, nullable=False),  # asked, overheard or shadow
+    Column("text", Text, nullable=False),
+    Column("question", Text, nullable=False, index=True),  # a hash, the same for texts that normalise alike
+    Column("intent", Text, nullable=False, index=True),
+    Column("confidence", Double, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("reply", Text),
+    Column("model_version", Integer),
+    Column("helped", Boolean),
+    Column("picked", Text),  # the suggestion that the asker chose
+    UniqueConstraint("platform", "chat", "event"),
+    sqlite_autoincrement=True,
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("tag", Text, nullable=False),
+    Column("rewording", Text),
+    Column("author", Text, nullable=False),
+    Column("time", Double, nullable=False, index=True),
+    Column("set_aside", Boolean, nullable=False),  # blamed by the gate or undone by a rollback
+    Column("confirmed", Boolean, nullable=False),  # given again after it was set aside
+)
+
+# The review queue: a row for each distinct text that waits for a label.
+questions = Table(
+    "questions",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("asked", Integer, nullable=False),
+    Column("priority", Double, nullable=False, index=True),
+    Column("missed", Boolean, nullable=False),
+    Column("topic", Id, index=True),
+    Index(None, "missed", "asked", "message_id"),
+)
+
+# Counts by day, so that statistics never read the log. They name no person.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("platform", Text, primary_key=True),
+    Column("intent", Text, primary_key=True),
+    *(Column(name, Integer, nullable=False) for name in ("asked", "answered", "helped", "wrong", "shadowed")),
+)
+
+consents = Table(
+    "consents",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("chat", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+)
+
+# Changes made in chat or the dashboard, which lie on top of the intents file.
+edits = Table(
+    "edits",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("change", Id, nullable=False, index=True),  # edits made together share it, and are undone together
+    Column("time", Double, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("tag", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("texts", JSON, nullable=False),
+    Column("state", Text, nullable=False),  # active, undone, or overruled by the file
+    sqlite_autoincrement=True,
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("state", Text, nullable=False),  # live, old, or undone by a rollback
+    Column("tainted", Boolean, nullable=False),  # it learned from words that may no longer train
+    Column("report", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Apart from `models`, since SQLite rewrites a whole row to change one column.
+archives = Table(
+    "archives",
+    metadata,
+    Column("model_id", ForeignKey(models.c.id, ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("archive", LargeBinary, nullable=False),
+)
+
+# What each model version learned from.
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("model_id", ForeignKey(models.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("tag", Text, nullable=False),
+    Column("message_id", Id, index=True),  # no foreign key: a missing message is how an erasure is noticed
+    Column("reworded", Boolean, nullable=False),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+# Events between their arrival and their answer. An answered one keeps only its key, to recognise a repeat.
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("time", Double, nullable=False),
+    Column("conversation", Text),
+    Column("event", Text),
+    Index(
+        None,
+        "conversation",
+        "id",
+        sqlite_where=text("conversation IS NOT NULL"),
+        postgresql_where=text("conversation IS NOT NULL"),
+    ),
+)
+
+# Whatever expires: contexts, cooldowns, hand-overs, review cards.
+memory = Table(
+    "memory",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+    Column("person", Text, nullable=False, index=True),
+    Column("expires", Double, nullable=False, index=True),
+)
+
+# Single values that last, such as the last good copy of the intents file.
+state = Table(
+    "state",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)

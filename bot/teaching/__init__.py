@@ -1,0 +1,1 @@
+"""From a logged message to a better model: labels, edits, review and retraining."""

@@ -1,0 +1,74 @@
+"""The bot's own words, from catalogue files that an operator can override."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from adapters.markup import escape
+from bot.errors import Refusal, UserError
+
+PACKAGED = Path(__file__).parent / "locales"
+FALLBACK = "en"
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+class Markdown(str):
+    """Text that is already Markdown. Any other value is escaped on its way into a phrase."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """The catalogue in one language."""
+
+    language: str
+    phrases: Mapping[str, str]
+
+    def __call__(self, key: str, /, **values: object) -> Markdown:
+        def fill(match: re.Match[str]) -> str:
+            value = values.get(match[1], Markdown(match[0]))
+            return value if isinstance(value, Markdown) else escape(str(value))
+
+        return Markdown(_PLACEHOLDER.sub(fill, self.phrases[key]))
+
+    def refusal(self, refusal: Refusal) -> Markdown:
+        return self(refusal.key, **refusal.values)
+
+
+class Catalogue:
+    def __init__(self, overrides: Path | None = None) -> None:
+        phrases = {path.stem: _read(path) for path in PACKAGED.glob("*.toml")}
+        for path in sorted(overrides.glob("*.toml")) if overrides else ():
+            own = _read(path)
+            if unknown := own.keys() - phrases[FALLBACK].keys():
+                raise UserError(f"{path}: there is no phrase {min(unknown)}. {PACKAGED / 'en.toml'} lists them.")
+            phrases[path.stem.lower()] = phrases.get(path.stem.lower(), {}) | own
+        self.languages = {language: Words(language, phrases[FALLBACK] | own) for language, own in phrases.items()}
+
+    def words(self, languages: Sequence[str] = ()) -> Words:
+        return self.languages[next((language for language in languages if language in self.languages), FALLBACK)]
+
+
+def lines(parts: Iterable[str]) -> Markdown:
+    """Pieces of Markdown, one to a line, without the empty ones."""
+    return Markdown("\n".join(part for part in parts if part))
+
+
+def paragraphs(*parts: str) -> Markdown:
+    return Markdown("\n\n".join(part for part in parts if part))
+
+
+def shorten(text: str, width: int = 120) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        sections = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    if loose := [name for name, section in sections.items() if not isinstance(section, dict)]:
+        raise UserError(f"{path}: {loose[0]} must stand under its [section], as in {PACKAGED / 'en.toml'}.")
+    return {f"{name}.{key}": str(text) for name, section in sections.items() for key, text in section.items()}
