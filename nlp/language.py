@@ -1,6 +1,7 @@
 """Which language to answer in."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
@@ -48,10 +49,31 @@ for _language, _words in _COMMON_WORDS.items():
     for _word in _words.split():
         _SPEAKERS.setdefault(_word, []).append(_language)
 
+_NAMES = {
+    "en": "english eng 영어 英语 英文",
+    "ko": "korean kor kr 한국어 韩语",
+    "zh": "chinese cn 중국어 中文",
+    "ja": "japanese jp 일본어 日本語",
+    "es": "spanish español espanol",
+    "pt": "portuguese português portugues",
+    "fr": "french français francais",
+    "de": "german deutsch",
+    "it": "italian italiano",
+    "ru": "russian русский",
+}
+_CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
+
 
 def language_code(locale: str) -> str:
     """The one spelling that Myna compares: `pt_BR` is `pt-br`."""
     return locale.strip().lower().replace("_", "-")
+
+
+def language_named(name: str) -> str:
+    """The code for `ko`, `pt_BR`, `Korean` or `한국어`, and "" for what is no language."""
+    code = language_code(unicodedata.normalize("NFC", name))
+    code = _CODES.get(code, code)
+    return code if re.fullmatch(r"[a-z]{2}(-[a-z0-9]{2,4}){0,2}", code) else ""
 
 
 def languages(text: str, locale: str = "") -> tuple[str, ...]:

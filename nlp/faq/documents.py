@@ -32,6 +32,11 @@ def decode(data: bytes, name: str) -> str:
         raise InputError(f"{name} is not text that Myna can read. Save it as UTF-8.") from None
 
 
+def tidy_text(text: str) -> str:
+    """A pattern, response or cell as it is kept: with one kind of line end, and no space around it."""
+    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
 def load_json(data: bytes, name: str) -> Any:
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from nlp.errors import InputError
 from nlp.faq.checks import warnings_about
-from nlp.faq.documents import load_json
+from nlp.faq.documents import load_json, tidy_text
 from nlp.faq.entities import BUILT_IN, Entity, compile_regex
 from nlp.faq.intents import Faq, Intent, is_small_talk
 from nlp.faq.merging import by_tag
@@ -195,7 +195,7 @@ def _texts(value: Any) -> tuple[str, ...]:
     texts: list[str] = []
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, str):
-            texts.append(item.strip())
+            texts.append(tidy_text(item))
         elif isinstance(item, list):
             texts += _texts(item)
         elif isinstance(item, dict) and item and item.keys() != {"text"}:
