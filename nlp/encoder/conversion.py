@@ -1,0 +1,110 @@
+"""Writes a BERT-style model's weights straight into an int8 ONNX graph of fused operators."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import SafetensorError, safe_open
+
+from nlp.encoder.files import CONFIG, GRAPH, PLACES, SENTENCEPIECE, TOKENIZER, WEIGHTS, WORDS
+
+_FUSED = "com.microsoft"
+_FIRST_PLACE = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+# Seven bits: with eight, sums overflow on x86 processors that lack VNNI, and answers would depend on the processor.
+_LARGEST_WEIGHT = 63
+
+
+def convert(source: Path, target: Path) -> None:
+    """Raises ValueError, with the cause, for a model that it cannot convert."""
+    tokenizer = SENTENCEPIECE if (source / SENTENCEPIECE).is_file() else TOKENIZER
+    if missing := [name for name in (CONFIG, WEIGHTS, tokenizer) if not (source / name).is_file()]:
+        raise ValueError(f"it has no {', '.join(missing)}")
+    config = json.loads((source / CONFIG).read_bytes())
+    if config.get("model_type") not in _FIRST_PLACE or config.get("hidden_act") != "gelu":
+        raise ValueError(f"its type is not one of {', '.join(_FIRST_PLACE)}")
+    try:
+        with safe_open(source / WEIGHTS, "numpy") as weights:
+            graph = _Graph(weights, config)
+            (target / GRAPH).write_bytes(graph.serialise())
+            # The word table stays outside the graph, so that only the rows in use are ever read into memory.
+            np.save(target / WORDS, graph.weight("embeddings.word_embeddings.weight", np.float16))
+            places = graph.weight("embeddings.position_embeddings.weight")[_FIRST_PLACE[config["model_type"]] :]
+            np.save(target / PLACES, places + graph.weight("embeddings.token_type_embeddings.weight")[0])
+    except (SafetensorError, KeyError) as error:
+        raise ValueError(f"its files are damaged or incomplete ({error})") from error
+    shutil.copyfile(source / tokenizer, target / tokenizer)
+    for path in target.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+class _Graph:
+    """From one text's token vectors to their mean after each of a few layers."""
+
+    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        self._weights = weights
+        self._config = config
+        self._names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in weights.keys()}  # noqa: SIM118
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def weight(self, name: str, dtype: type = np.float32) -> np.ndarray:
+        return np.asarray(self._weights.get_tensor(self._names[name]), dtype)
+
+    def serialise(self) -> bytes:
+        depth, epsilon = self._config["num_hidden_layers"], self._config["layer_norm_eps"]
+        state = self._add("LayerNormalization", "tokens", *self._norm("embeddings"), domain="", epsilon=epsilon)
+        states = []
+        for number in range(depth):
+            state = self._layer(state, f"encoder.layer.{number}")
+            states.append(state)
+        tapped = (states[depth * 2 // 3 - 1], states[-1])
+        means = [self._add("ReduceMean", state, domain="", axes=[1]) for state in tapped]
+        output = self._add("Concat", *means, domain="", axis=1)
+        width = self._config["hidden_size"]
+        graph = helper.make_graph(
+            self._nodes,
+            "encoder",
+            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "length", width])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, len(means), width])],
+            self._constants,
+        )
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
+
+    def _layer(self, state: str, layer: str) -> str:
+        parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+        bias = np.concatenate([self.weight(f"{part}.bias") for part in parts])
+        projections = [self._multiply(state, part) for part in parts]
+        attended = self._add("MultiHeadAttention", *projections, bias, num_heads=self._config["num_attention_heads"])
+        state = self._join(attended, state, f"{layer}.attention.output")
+        widen = f"{layer}.intermediate.dense"
+        wide = self._add("BiasGelu", self._multiply(state, widen), self.weight(f"{widen}.bias"))
+        return self._join(wide, state, f"{layer}.output")
+
+    def _join(self, branch: str, trunk: str, name: str) -> str:
+        inputs = (self._multiply(branch, f"{name}.dense"), trunk, *self._norm(name), self.weight(f"{name}.dense.bias"))
+        return self._add("SkipLayerNormalization", *inputs, epsilon=self._config["layer_norm_eps"])
+
+    def _norm(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
+
+    def _multiply(self, state: str, name: str) -> str:
+        matrix = self.weight(f"{name}.weight").T
+        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
+        return self._add("DynamicQuantizeMatMul", state, np.round(matrix / scales).astype(np.int8), scales)
+
+    def _add(self, operator: str, *inputs: str | np.ndarray, domain: str = _FUSED, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"{operator}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        return output
+
+    def _constant(self, value: np.ndarray) -> str:
+        name = f"constant_{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(value, name))
+        return name

@@ -1,0 +1,82 @@
+"""Where an encoder comes from, and where its converted form is kept."""
+
+import hashlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from nlp.errors import InputError
+from nlp.settings import DEFAULT_ENCODER, NO_ENCODER
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+SENTENCEPIECE = "sentencepiece.bpe.model"
+TOKENIZER = "tokenizer.json"
+GRAPH = "encoder.onnx"
+WORDS = "words.npy"
+PLACES = "places.npy"
+
+_CONVERSION = 1
+"""Raised whenever the same weights would convert to other vectors."""
+_REVISIONS = {DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
+_OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'
+
+
+def converted(name: str, progress: Callable[[str], None]) -> Path:
+    """The folder of the converted encoder. It appears whole or not at all, so a killed conversion does no harm."""
+    folder = user_cache_path("myna", appauthor=False) / "encoders" / identity(name)
+    if folder.is_dir():
+        return folder
+
+    from filelock import FileLock
+
+    from nlp.encoder.conversion import convert
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.is_dir():
+                source = Path(name) if Path(name).is_dir() else _download(name, progress)
+                progress("Converting the encoder, which is done once")
+                unfinished = folder.with_suffix(".part")
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+                try:
+                    convert(source, unfinished)
+                except ValueError as error:
+                    raise InputError(f"Cannot use {name} as the encoder: {error}.\n{_OPTIONS}") from error
+                unfinished.rename(folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the encoder in {folder.parent}: {error.strerror}. It needs 250 MB in a writable folder, "
+            "which XDG_CACHE_HOME can name."
+        ) from error
+    return folder
+
+
+def identity(name: str) -> str:
+    """A folder is known by its contents, so that it can be moved, and so that new weights in it are noticed."""
+    digest = hashlib.sha256(str(_CONVERSION).encode())
+    weights = Path(name, WEIGHTS)
+    if weights.is_file():
+        with weights.open("rb") as file:
+            for place in range(0, size := weights.stat().st_size, size // 256 + 1):
+                file.seek(place)
+                digest.update(file.read(4096))
+    else:
+        digest.update(f"{name}@{_REVISIONS.get(name)}".encode())
+    return digest.hexdigest()[:16]
+
+
+def _download(name: str, progress: Callable[[str], None]) -> Path:
+    from huggingface_hub import snapshot_download
+
+    progress(f"Downloading the encoder {name}, which is done once")
+    try:
+        wanted = [CONFIG, WEIGHTS, SENTENCEPIECE, TOKENIZER]
+        return Path(snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=wanted))
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(f"Cannot download the encoder {name}: {cause}.\n{_OPTIONS}") from error

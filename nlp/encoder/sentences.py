@@ -1,0 +1,87 @@
+"""From texts to sentence vectors."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from nlp.encoder import files
+from nlp.errors import InputError
+from nlp.runtime import open_session
+from nlp.vectors import unit
+
+MAX_TOKENS = 128
+_MAX_CHARACTERS = MAX_TOKENS * 16
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+class Encoder:
+    """Thread-safe. `load_encoder` makes one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.identity = folder.name
+        """Encoders with the same identity give the same vectors."""
+        self._session = open_session(str(folder / files.GRAPH))
+        self._words = np.asarray(np.load(folder / files.WORDS, mmap_mode="r"))
+        self._places = np.load(folder / files.PLACES)[:MAX_TOKENS]
+        self._tokenize = _tokenizer(folder)
+        self.shape: tuple[int, int] = tuple(self._session.get_outputs()[0].shape[1:])
+        """How many layers `layers` gives for a text, and their width."""
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """The model's own sentence vectors, of unit length: float32 [texts, width]."""
+        return unit(self.layers(texts)[:, -1])
+
+    def layers(self, texts: Sequence[str]) -> np.ndarray:
+        """The mean token vector after a middle layer and after the last: float32 [texts, layers, width]."""
+        result = np.empty((len(texts), *self.shape), np.float32)
+
+        # One text a run: int8 takes one scale for a whole batch, so neighbours would change each other's vectors.
+        def encode(share: int) -> None:
+            for row in range(share, len(texts), _THREADS):
+                result[row] = self._session.run(None, {"tokens": self._token_vectors(texts[row])})[0][0]
+
+        if len(texts) == 1:
+            encode(0)
+        else:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                list(pool.map(encode, range(_THREADS)))
+        return result
+
+    def _token_vectors(self, text: str) -> np.ndarray:
+        ids = self._tokenize(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
+        ids = ids[:-1][: len(self._places) - 1] + ids[-1:]
+        return np.asarray(self._words[ids] + self._places[: len(ids)])[None]
+
+
+def load_encoder(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder:
+    """By its name on the hub or its folder. It is downloaded and converted on first use, and loaded once a process."""
+    return _load(files.converted(name, progress))
+
+
+@cache
+def _load(folder: Path) -> Encoder:
+    try:
+        return Encoder(folder)
+    except Exception as error:  # ONNX Runtime's and the tokenizers' errors have no narrower common base.
+        raise InputError(f"The converted encoder is damaged. Delete {folder}, and it is made again.") from error
+
+
+def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    # Where a model has both files, SentencePiece needs a sixth of the memory.
+    if (folder / files.SENTENCEPIECE).is_file():
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_proto=(folder / files.SENTENCEPIECE).read_bytes())
+        # XLM-R numbers its pieces one higher, after 0 for the start, 2 for the end and 3 for an unknown piece.
+        return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
+
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / files.TOKENIZER))
+    tokenizer.padding = None
+    compiled = tokenizer.compile()
+    return lambda text: list(compiled.encode(text).ids)

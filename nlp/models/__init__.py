@@ -1,0 +1,57 @@
+"""The kinds of classifier. A kind brings its layers and its reading of text; all else is shared."""
+
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+import numpy as np
+
+from nlp.settings import ModelSettings
+
+_MODULES = {
+    "semantic": "nlp.models.semantic",
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to learn. Texts are tidied, and none stands twice under one label."""
+
+    texts: Sequence[str]
+    labels: np.ndarray
+    """Each text's class. The last class is off-topic, and may have no text."""
+    classes: int
+    settings: ModelSettings
+    cache: MutableMapping[str, bytes]
+    progress: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    network: Any
+    """A Keras model from named inputs to scores [texts, classes], about 1 for the right class and 0 for others."""
+    pipeline: dict[str, Any]
+    """Goes into the manifest as JSON, and comes back to `Kind.reader`, as `arrays` do."""
+    held_out: np.ndarray
+    """The rows of the job that `held_out_scores` are for. There may be none."""
+    held_out_scores: np.ndarray
+    """[held_out, classes], each from a model that did not learn from that text."""
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    history: dict[str, list[float]] = field(default_factory=dict)
+
+
+Reader = Callable[[Sequence[str]], dict[str, np.ndarray]]
+"""From tidied texts to the network's inputs by name. It is called from several threads."""
+
+
+class Kind(Protocol):
+    """A module. Serving imports it too, so only its `fit` may import Keras, through `nlp.models.backend`."""
+
+    def fit(self, job: Job) -> Fitted: ...
+
+    def reader(self, pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> Reader: ...
+
+
+def load_kind(name: str) -> Kind:
+    return cast(Kind, import_module(_MODULES[name]))

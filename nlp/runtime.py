@@ -1,0 +1,15 @@
+"""ONNX Runtime, set up for one short message at a time."""
+
+import onnxruntime
+
+
+def open_session(graph: bytes | str) -> onnxruntime.InferenceSession:
+    """Loads a graph, given as bytes or by its path. A session may be run from several threads."""
+    options = onnxruntime.SessionOptions()
+    # A message is too small to share between threads, which would also spin while the bot is idle.
+    options.intra_op_num_threads = 1
+    # The arena would keep for good the memory of the largest batch ever seen.
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,65 @@
+"""From examples to a model version's archive, the same way for every kind."""
+
+from collections.abc import Callable, MutableMapping, Sequence
+
+import numpy as np
+
+from nlp.archive import Archive, Manifest
+from nlp.calibration import calibrate
+from nlp.classifier import text_key
+from nlp.errors import InputError
+from nlp.examples import OFF_TOPIC, Example
+from nlp.models import Job, load_kind
+from nlp.settings import ModelSettings
+from nlp.tidying import tidy
+
+MAX_EXAMPLES = 200_000
+MAX_INTENTS = 2_000
+
+
+def train(
+    examples: Sequence[Example],
+    settings: ModelSettings,
+    *,
+    cache: MutableMapping[str, bytes] | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+) -> bytes:
+    """`cache` keeps embeddings from one training to the next. Afterwards it holds those of this training alone."""
+    if len(examples) > MAX_EXAMPLES:
+        raise InputError(f"There are {len(examples):,} examples, and the limit is {MAX_EXAMPLES:,}. Remove some.")
+    distinct = {(text_key(text), tag): text for raw, tag in examples if (text := tidy(raw))}
+    tags = tuple(dict.fromkeys(tag for _, tag in distinct if tag != OFF_TOPIC))
+    if not tags:
+        raise InputError("There is nothing to learn from. Add an intent with at least one pattern.")
+    if len(tags) > MAX_INTENTS:
+        raise InputError(f"There are {len(tags):,} intents, and the limit is {MAX_INTENTS:,}. Merge or remove some.")
+    columns = {tag: column for column, tag in enumerate((*tags, OFF_TOPIC))}
+    keys = np.array([key for key, _ in distinct])
+    labels = np.array([columns[tag] for _, tag in distinct])
+    job = Job(list(distinct.values()), labels, len(columns), settings, {} if cache is None else cache, progress)
+    fitted = load_kind(settings.kind).fit(job)
+
+    from nlp.models import backend
+
+    progress("Saving the model")
+    in_scope = labels[fitted.held_out] < len(tags)
+    scores = fitted.held_out_scores[in_scope, :-1]
+    metrics: dict[str, float] = {"examples": len(labels), "intents": len(tags)}
+    if len(scores):
+        metrics["accuracy"] = float(np.mean(scores.argmax(axis=1) == labels[fitted.held_out][in_scope]))
+    manifest = Manifest(
+        kind=settings.kind,
+        tags=tags,
+        pipeline=fitted.pipeline,
+        calibration=calibrate(scores.max(axis=1)),
+        metrics=metrics,
+        history=fitted.history,
+        summary=backend.summary(fitted.network),
+    )
+    arrays = {
+        "learned_keys": keys,
+        "held_out_keys": keys[fitted.held_out],
+        "held_out_scores": fitted.held_out_scores.astype(np.float16),
+    }
+    network = fitted.network
+    return Archive(manifest, backend.to_keras(network), backend.to_onnx(network), {**fitted.arrays, **arrays}).pack()
