@@ -1,17 +1,41 @@
 """What is worth telling the owner about an FAQ that can serve all the same."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Faq, Intent
 from nlp.text import normalise
 
+MAX_WARNINGS = 50
+_NAMES_LISTED = 20
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names for a warning, in quotes, and only the first of many."""
+    quoted = [f'"{name}"' for name in dict.fromkeys(names)]
+    more = len(quoted) - _NAMES_LISTED
+    return ", ".join(quoted[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def capped(warnings: Iterable[str]) -> tuple[str, ...]:
+    distinct = list(dict.fromkeys(warnings))
+    if len(distinct) > MAX_WARNINGS + 1:
+        distinct[MAX_WARNINGS:] = [f"There are {len(distinct) - MAX_WARNINGS:,} more warnings."]
+    return tuple(distinct)
+
 
 def warnings_about(faq: Faq) -> Iterator[str]:
     contexts = {intent.context_set for intent in faq.intents.values()}
+    unanswered = [
+        tag
+        for tag, intent in faq.intents.items()
+        if intent.patterns and not intent.responses and not intent.action and tag != OFF_TOPIC
+    ]
+    if unanswered[1:]:
+        yield f"{len(unanswered):,} intents have no response and are treated as unknown: {listed(unanswered)}."
+    elif unanswered:
+        yield f'Intent "{unanswered[0]}" has no response, so its questions are treated as unknown.'
     for tag, intent in faq.intents.items():
-        if intent.patterns and not intent.responses and not intent.action and tag != OFF_TOPIC:
-            yield f'Intent "{tag}" has no response, so its questions are treated as unknown.'
         if not intent.patterns:
             yield f'Intent "{tag}" has no pattern, so no question leads to it.'
         if intent.context_filter and intent.context_filter not in contexts:

@@ -13,7 +13,10 @@ MAX_BYTES = 50_000_000
 MAX_DEPTH = 50
 
 # What editors and spreadsheets save in: Unicode, or Windows' code page for a language.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949", "gb18030", "cp1252")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp949", "gb18030", "big5", "cp932", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
+)
 # Half an emoji or a NUL can be written as a JSON escape, but neither stored nor sent.
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000|\x00", re.IGNORECASE)
 
@@ -25,9 +28,9 @@ def check_size(size: int, name: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     check_size(len(data), name)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=MAX_BYTES)
     try:
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
-        return data.decode(encoding or "utf-8")
+        return data.decode(found["encoding"] or "utf-8").removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{name} is not text that Myna can read. Save it as UTF-8.") from None
 

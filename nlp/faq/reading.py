@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from nlp.errors import InputError
-from nlp.faq.checks import warnings_about
+from nlp.faq.checks import capped, warnings_about
 from nlp.faq.documents import load_json, tidy_text
 from nlp.faq.entities import BUILT_IN, Entity, compile_regex
 from nlp.faq.intents import Faq, Intent, is_small_talk
@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 FORMAT_VERSION = 1
 ANY_LANGUAGE_KEY = "default"
-MAX_WARNINGS = 50
 MAX_RESPONSE_LENGTH = 20_000
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
 
@@ -53,14 +52,19 @@ class _Keys:
 def parse_faq(data: bytes, name: str) -> Faq:
     """Raises InputError, naming the file, for one that cannot serve. Lesser faults become warnings."""
     faq = faq_from(load_json(data, name), name)
-    if not any(expand(faq, intent) for intent in faq.intents.values()):
+    faq = replace(faq, warnings=capped((*faq.warnings, *warnings_about(faq))))
+    if not has_patterns(faq):
         cause = f"{faq.warnings[0]} " if faq.warnings else ""
         raise InputError(f"{name} has no usable pattern. {cause}It should look like {_SHAPE}")
     return faq
 
 
+def has_patterns(faq: Faq) -> bool:
+    return any(expand(faq, intent) for intent in faq.intents.values())
+
+
 def faq_from(document: Any, name: str) -> Faq:
-    """The FAQ in parsed JSON, even if it has no pattern."""
+    """The FAQ in parsed JSON, even if it has no pattern. Its warnings only tell what could not be read."""
     warnings: list[str] = []
     top = _Keys(_unwrapped(document, name), "The file", warnings)
     version = top.left.get("format_version")
@@ -75,9 +79,6 @@ def faq_from(document: Any, name: str) -> Faq:
             raise InputError(
                 f'{name}: a response of "{intent.tag}" is over the limit of {MAX_RESPONSE_LENGTH:,} characters.'
             )
-    warnings += warnings_about(faq)
-    if len(warnings) > MAX_WARNINGS:
-        warnings[MAX_WARNINGS:] = [f"There are {len(warnings) - MAX_WARNINGS:,} more warnings."]
     return replace(faq, warnings=tuple(warnings))
 
 

@@ -12,9 +12,12 @@ from nlp.faq.slots import Slot
 
 def dump_faq(faq: Faq) -> str:
     """JSON that `parse_faq` reads back as the same FAQ, unknown keys included."""
+    return json.dumps(faq_as_json(faq), ensure_ascii=False, indent=2) + "\n"
+
+
+def faq_as_json(faq: Faq) -> dict[str, Any]:
     document = dict(faq.extra) | _given(entities={name: _entity(entity) for name, entity in faq.entities.items()})
-    document["intents"] = [intent_as_json(intent) for intent in faq.intents.values()]
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return document | {"intents": [intent_as_json(intent) for intent in faq.intents.values()]}
 
 
 def intent_as_json(intent: Intent) -> dict[str, Any]:

@@ -77,3 +77,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps two processes that read, change and write one file from losing each other's changes."""
+    from filelock import SoftFileLock
+
+    try:
+        with SoftFileLock(path.with_name(f".{path.name}.lock"), timeout=60):
+            yield
+    except TimeoutError:
+        raise InputError(f"Another import is changing {path.name}. Try again when it has finished.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

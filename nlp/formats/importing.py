@@ -1,0 +1,129 @@
+"""Brings an imported FAQ into the intents file."""
+
+import dataclasses
+import itertools
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from nlp.errors import InputError
+from nlp.faq.checks import capped, listed, warnings_about
+from nlp.faq.documents import check_size, load_json
+from nlp.faq.intents import Faq
+from nlp.faq.merging import merge
+from nlp.faq.reading import faq_from, has_patterns
+from nlp.faq.starter import is_starter
+from nlp.faq.writing import dump_faq
+from nlp.formats.files import locked, read_file, replacing
+
+_SCHEMA_KEY = "$schema"
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    faq: Faq
+    """What the intents file holds after the import."""
+    new_intents: int
+    new_patterns: int
+    new_responses: int
+    replaced: bool
+    """Whether what the file held before is gone from it."""
+    changed: bool
+    warnings: tuple[str, ...]
+    """What was not carried over, then what the owner should know about the result."""
+    backup: Path | None = None
+
+
+def import_faq(imported: Faq, path: Path, *, replace: bool = False, dry_run: bool = False) -> ImportReport:
+    """Merges into the intents file at `path`, after keeping a backup. An unedited starter is replaced instead."""
+    with ExitStack() as stack:
+        if not dry_run:
+            stack.enter_context(locked(path))
+        report = _plan(imported, _current(path, replace), replace)
+        data = dump_faq(report.faq).encode()
+        check_size(len(data), f"With this import, {path.name}")
+        if dry_run or not report.changed:
+            return report
+        backup = keep_backup(path)
+        with replacing(path) as file:
+            file.write(data)
+        return dataclasses.replace(report, backup=backup)
+
+
+def keep_backup(path: Path) -> Path | None:
+    """Copies a file that exists to `NAME.bak`, or `NAME.bak2` and so on. No earlier backup is overwritten."""
+    if not path.exists():
+        return None
+    names = (path.with_name(f"{path.name}.bak{number if number > 1 else ''}") for number in itertools.count(1))
+    backup = next(name for name in names if not name.exists())
+    with replacing(backup) as copy, path.open("rb") as original:
+        shutil.copymode(path, copy.name)
+        shutil.copyfileobj(original, copy)
+    return backup
+
+
+def _current(path: Path, replace: bool) -> Faq:
+    try:
+        data = read_file(path) if path.exists() else b""
+        return faq_from(load_json(data, path.name), path.name) if data.strip() else Faq({})
+    except InputError as error:
+        if replace:
+            return Faq({})
+        raise InputError(f"{error}\nNothing was imported. Mend that file, or replace it instead of merging.") from None
+
+
+def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
+    replace = replace or is_starter(current)
+    schema = {key: value for key, value in current.extra.items() if key == _SCHEMA_KEY}
+    base = Faq({}, extra=schema) if replace else current
+    # An upload must not be a way to make the bot call a function.
+    new_code = [
+        tag
+        for tag, intent in imported.intents.items()
+        if intent.action and not (tag in current.intents and current.intents[tag].action == intent.action)
+    ]
+    without_code = {tag: dataclasses.replace(imported.intents[tag], action="") for tag in new_code}
+    result = merge(base, dataclasses.replace(imported, intents={**imported.intents, **without_code}))
+    if not has_patterns(result):
+        raise InputError(" ".join(["Nothing was imported: the FAQ would have no question.", *imported.warnings[:3]]))
+    warnings = [*imported.warnings, *_conflicts(base, imported)]
+    if new_code:
+        warnings.append(f"Actions are left out, as only the intents file itself can name code: {listed(new_code)}.")
+    added = (after - before for before, after in zip(_counts(base), _counts(result), strict=True))
+    return ImportReport(
+        result,
+        next(added),
+        next(added),
+        next(added),
+        replaced=replace and bool(current.intents),
+        changed=result != dataclasses.replace(current, warnings=()),
+        warnings=capped((*warnings, *warnings_about(result))),
+    )
+
+
+def _counts(faq: Faq) -> tuple[int, int, int]:
+    intents = faq.intents.values()
+    responses = sum(len(texts) for intent in intents for texts in intent.responses.values())
+    return len(intents), sum(len(intent.patterns) for intent in intents), responses
+
+
+def _conflicts(current: Faq, imported: Faq) -> Iterator[str]:
+    answered_twice, overruled = [], []
+    for tag, new in imported.intents.items():
+        if not (old := current.intents.get(tag)):
+            continue
+        if old.responses and any(set(texts) - set(old.responses.get(key, ())) for key, texts in new.responses.items()):
+            answered_twice.append(tag)
+        pairs = [(old.context_set, new.context_set), (old.context_filter, new.context_filter)]
+        if any(kept and other and kept != other for kept, other in pairs) or any(
+            kept.get(key, other[key]) != other[key]
+            for kept, other in ((old.title, new.title), (old.slots, new.slots))
+            for key in other
+        ):
+            overruled.append(tag)
+    if answered_twice:
+        yield f"Old responses stay beside the imported ones, so delete any that is outdated: {listed(answered_twice)}."
+    if overruled:
+        yield f"Titles, contexts and slots stay as they were where the import has others: {listed(overruled)}."
