@@ -40,7 +40,15 @@ def warnings_about(faq: Faq) -> Iterator[str]:
             yield f'Intent "{tag}" has no pattern, so no question leads to it.'
         if intent.context_filter and intent.context_filter not in contexts:
             yield f'Intent "{tag}" waits for the context "{intent.context_filter}", which no intent sets.'
+    yield from _similar_tags(faq)
     yield from _shared_patterns(faq)
+
+
+def _similar_tags(faq: Faq) -> Iterator[str]:
+    spellings: dict[str, str] = {}
+    for tag in faq.intents:
+        if (first := spellings.setdefault(normalise(tag) or tag, tag)) != tag:
+            yield f'"{first}" and "{tag}" are two intents. If they should be one, spell their tags alike.'
 
 
 def _shared_patterns(faq: Faq) -> Iterator[str]:

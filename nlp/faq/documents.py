@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -38,6 +39,10 @@ def decode(data: bytes, name: str) -> str:
 def tidy_text(text: str) -> str:
     """A pattern, response or cell as it is kept: with one kind of line end, and no space around it."""
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def tidy_tag(tag: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(tag.split()))
 
 
 def load_json(data: bytes, name: str) -> Any:
@@ -87,6 +92,8 @@ def _cause(error: json.JSONDecodeError) -> str:
         cause = 'texts need straight double quotes (")'
     elif rest.startswith(("//", "/*", "#")):
         cause = "comments are not allowed"
+    elif rest.startswith("```"):
+        cause = "remove the lines with ``` around it"
     elif "',' delimiter" in error.msg:
         cause = 'a comma or bracket is missing, or a quote inside a text needs a backslash (\\")'
     elif "escape" in error.msg:

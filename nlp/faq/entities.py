@@ -77,7 +77,7 @@ def entity_named(name: str, declared: Mapping[str, Entity]) -> Entity:
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text.encode(errors="ignore").decode()).split())
 
 
 def fold(text: str) -> str:

@@ -53,6 +53,8 @@ def _value(written: str) -> str:
             digit = Decimal(plain)
         else:
             return ""
+    if written[-1] in _WORDS and written[-2:-1] in _UNITS:
+        digit *= _UNITS[written[-2]] // 10  # 一百五 is 150; 105 is 一百零五
     return f"{(total + group + digit).normalize():f}"
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from nlp.errors import InputError
 from nlp.faq.checks import capped, warnings_about
-from nlp.faq.documents import load_json, tidy_text
+from nlp.faq.documents import load_json, tidy_tag, tidy_text
 from nlp.faq.entities import BUILT_IN, Entity, compile_regex
 from nlp.faq.intents import Faq, Intent, is_small_talk
 from nlp.faq.merging import by_tag
@@ -111,14 +111,14 @@ def _intent(entry: Any, number: int, entities: Mapping[str, Entity], warnings: l
             warnings.append(f"Intent {number} is ignored: it should be an object in braces.")
         return None
     keys = _Keys(entry, f"Intent {number}", warnings)
-    tag = " ".join(keys.take(_TAG_KEYS, _text, "").split())
+    tag = tidy_tag(keys.take(_TAG_KEYS, _text, ""))
     keys.place = f'Intent "{tag}"' if tag else keys.place
     patterns = keys.take(_PATTERN_KEYS, _patterns, ())
     responses = keys.take(_RESPONSE_KEYS, _by_language, {})
     if not tag:
         if not patterns and not responses:
             return None
-        tag = " ".join(patterns[0].split()) if patterns else f"intent {number}"
+        tag = tidy_tag(patterns[0]) if patterns else f"intent {number}"
         warnings.append(f'Intent {number} has no tag, so it is called "{tag}".')
     slots = keys.take(("slots",), lambda value: _slots(value, entities, keys), {})
     if entities:

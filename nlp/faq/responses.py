@@ -3,54 +3,47 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import quote
 
 from nlp.faq.markup import CODE, to_markdown
-from nlp.faq.slots import PLACEHOLDER
+from nlp.faq.slots import PLACEHOLDER, fill
 
 _ADDRESS = (
     r"\]\(\s*(?:<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))*)|(?:https?://|mailto:|www\.)[!-~]*(?:(?<=\{)[\w-]+\}[!-~]*)*"
 )
 _REGION = re.compile(rf"\\[\\`]|(?P<code>{CODE}|~~~.+?~~~)|(?P<address>{_ADDRESS})", re.DOTALL)
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_BACKSLASH_BEFORE_A_BLANK = re.compile(rf"\\(?={PLACEHOLDER.pattern})")
 
-
-class _Blank(NamedTuple):
-    name: str
-    fit: Callable[[str], str]
-    """Makes a value safe for the place where the blank stands."""
+_Fit = Callable[[str], str]
+"""Makes a value safe for the place where its blank stands."""
 
 
 def render(response: str, values: Mapping[str, str]) -> str:
     """Markdown with the placeholders named in `values` filled. The values must come backslash-escaped."""
-    return "".join(
-        part if isinstance(part, str) else part.fit(values[part.name]) if part.name in values else f"{{{part.name}}}"
-        for part in _parts(response)
-    )
+    return "".join(_filled(text, fit, values) for text, fit in _regions(response))
 
 
 @lru_cache(maxsize=4096)
-def _parts(response: str) -> tuple[str | _Blank, ...]:
+def _regions(response: str) -> tuple[tuple[str, _Fit], ...]:
     markdown = to_markdown(response)
-    if not PLACEHOLDER.search(markdown):
-        return (markdown,)
-    parts: list[str | _Blank] = []
+    regions: list[tuple[str, _Fit]] = []
     position = 0
-    for region in _REGION.finditer(markdown):
-        parts += _split(markdown[position : region.start()], str)
-        parts += _split(region[0], _in_code if region["code"] else _in_address)
+    for region in _REGION.finditer(markdown) if PLACEHOLDER.search(markdown) else ():
+        regions += [
+            (markdown[position : region.start()], str),
+            (region[0], _in_code if region["code"] else _in_address),
+        ]
         position = region.end()
-    return (*parts, *_split(markdown[position:], str))
+    return (*regions, (markdown[position:], str))
 
 
-def _split(text: str, fit: Callable[[str], str]) -> list[str | _Blank]:
-    pieces = PLACEHOLDER.split(text)
-    parts: list[str | _Blank] = []
-    for before, name in zip(pieces[::2], pieces[1::2], strict=False):
-        # A backslash just before a value would cancel the value's first escape.
-        parts += [before + "\\" if fit is not _in_code and before.endswith("\\") else before, _Blank(name, fit)]
-    return [*parts, pieces[-1]]
+def _filled(text: str, fit: _Fit, values: Mapping[str, str]) -> str:
+    fitted = {name: fit(values[name]) for name in PLACEHOLDER.findall(text) if name in values}
+    if fitted and fit is not _in_code:
+        # It would cancel the value's first escape.
+        text = _BACKSLASH_BEFORE_A_BLANK.sub(lambda found: found[0] * (2 if found[1] in fitted else 1), text)
+    return fill(text, fitted) if fitted else text
 
 
 def _in_code(value: str) -> str:

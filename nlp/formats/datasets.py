@@ -4,6 +4,7 @@ from pathlib import Path
 
 from nlp.errors import InputError
 from nlp.examples import Example
+from nlp.faq.documents import tidy_tag
 from nlp.formats.columns import ANSWER, CATEGORY, INTENT, QUESTION
 from nlp.formats.files import read_file
 from nlp.formats.tables import Table, read_tables
@@ -19,7 +20,7 @@ def read_examples(path: Path) -> list[Example]:
             if text := cells[text_column]:
                 if not cells[tag_column]:
                     raise InputError(f'{table.place} {number} has no intent. Give it one, or "oos" if it is off-topic.')
-                examples.append(Example(text, " ".join(cells[tag_column].split())))
+                examples.append(Example(text, tidy_tag(cells[tag_column])))
     if not examples:
         raise InputError(f"{path.name} has no row with a text.")
     return examples

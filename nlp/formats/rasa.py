@@ -28,7 +28,7 @@ Values = dict[str, dict[str, list[str]]]
 
 def project_files(files: dict[str, bytes]) -> dict[str, str]:
     """The YAML files that describe the bot. The others, with its credentials and deployment, are never parsed."""
-    texts = {path: decode(data, path) for path, data in files.items()}
+    texts = {path: decode(data, path).replace("\r\n", "\n").replace("\r", "\n") for path, data in files.items()}
     return {path: text for path, text in texts.items() if _SECTION.search(text)}
 
 

@@ -51,9 +51,8 @@ def _read_project(files: dict[str, bytes], name: str) -> Faq:
 
 
 def _belongs_to_a_project(path: str) -> bool:
-    # The first folder in an archive is the project's own, whatever it is called.
-    first, *rest = PurePosixPath(path.replace("\\", "/")).parts or ("",)
-    return path.lower().endswith((".json", *_YAML)) and first != "__MACOSX" and not any(map(_is_skipped, rest))
+    parts = PurePosixPath(path.replace("\\", "/")).parts
+    return path.lower().endswith((".json", *_YAML)) and not any(map(_is_skipped, parts))
 
 
 def _is_skipped(name: str) -> bool:
@@ -64,7 +63,7 @@ def _files_in(folder: Path) -> dict[str, bytes]:
     paths: dict[str, Path] = {}
     for visited, (parent, folders, names) in enumerate(os.walk(folder)):
         folders[:] = [name for name in folders if not _is_skipped(name)]
-        for path in (Path(parent, name) for name in names if not _is_skipped(name)):
+        for path in (Path(parent, name) for name in names):
             if _belongs_to_a_project(path.name) and path.is_file():
                 paths[path.relative_to(folder).as_posix()] = path
         if max(visited, len(paths)) > MAX_FILES:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from nlp.errors import InputError
-from nlp.faq.documents import load_json
+from nlp.faq.documents import load_json, tidy_tag
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY, LANGUAGE_CODE
 from nlp.faq.writing import faq_as_json
@@ -95,10 +95,17 @@ def _add_table(draft: Draft, table: Table, tags_by_answer: dict[str, str]) -> No
             if title := cells[column.place]:
                 entry.setdefault("title", {}).setdefault(column.language or language or ANY_LANGUAGE_KEY, title)
     _add_settings(draft, settings)
-    for column in table.columns:
-        unused = column.role in ("", INTENT, CATEGORY) and column != tag_column
-        if unused and any(cells[column.place] for _, cells in table.rows):
-            draft.note("Columns left out", column.heading)
+    _note_unused_columns(draft, table, tag_column)
+
+
+def _note_unused_columns(draft: Draft, table: Table, tag_column: Column | None) -> None:
+    used = {
+        column.place for column in table.columns if column.role not in ("", INTENT, CATEGORY) or column == tag_column
+    }
+    headings = {column.place: column.heading for column in table.columns}
+    filled = {place for _, cells in table.rows for place, cell in enumerate(cells) if cell}
+    for place in sorted(filled - used):
+        draft.note("Columns left out", headings.get(place, f"column {place + 1}"))
 
 
 def _tag_column(table: Table) -> Column | None:
@@ -124,7 +131,7 @@ def _questions(cells: list[str], columns: list[Column]) -> list[str]:
 
 def _tag_for(question: str) -> str:
     """The same for the same question, so that a second import finds the intent again."""
-    tag = " ".join(question.split())
+    tag = tidy_tag(question)
     if len(tag) <= _MAX_TAG_LENGTH:
         return tag
     return f"{tag[: _MAX_TAG_LENGTH - 8].rstrip()}… {hashlib.sha256(tag.encode()).hexdigest()[:6]}"

@@ -9,7 +9,7 @@ from itertools import islice
 
 from nlp.errors import InputError
 from nlp.faq.documents import MAX_BYTES, decode, tidy_text
-from nlp.formats.columns import SETTINGS, Column, columns_of
+from nlp.formats.columns import INTENT, SETTINGS, Column, columns_of
 from nlp.formats.files import is_zip, unzip
 from nlp.formats.formulas import unguard
 from nlp.formats.workbooks import MAX_CELLS, MAX_ROWS, Row, is_workbook_part, read_workbook, too_large
@@ -96,16 +96,30 @@ def _split(text: str, separator: str, name: str) -> Iterator[Row]:
         ) from None
 
 
-def _find_header(rows: Iterator[Row], accepts: Accepts) -> list[str]:
+def _find_header(rows: Iterator[Row], accepts: Accepts) -> Row | None:
     """Takes rows up to and including the header."""
-    for _, cells in islice((row for row in rows if any(row[1])), _ROWS_SEARCHED_FOR_A_HEADER):
+    for number, cells in islice((row for row in rows if any(row[1])), _ROWS_SEARCHED_FOR_A_HEADER):
         if accepts({column.role for column in columns_of(cells[:_MAX_COLUMNS])}):
-            return cells[:_MAX_COLUMNS]
-    return []
+            return number, cells[:_MAX_COLUMNS]
+    return None
 
 
-def _table(place: str, header: list[str], rows: Iterable[Row], separator: str) -> Table:
+def _check_header(columns: list[Column], place: str) -> None:
+    names = [column.heading.lower() for column in columns]
+    for column in columns:
+        if column.role == INTENT and names.count(column.heading.lower()) > 1:
+            raise InputError(f'{place} has two columns called "{column.heading}". Keep one.')
+    if {"intent", "confidence", "label"} <= set(names):
+        raise InputError(
+            f'{place} heads a log, whose "intent" column holds guesses. '
+            'To use its labelled rows, keep only the columns "text" and "label".'
+        )
+
+
+def _table(place: str, header_row: Row, rows: Iterable[Row], separator: str) -> Table:
+    number, header = header_row
     columns = columns_of(header)
+    _check_header(columns, f"{place} {number}")
     headings = [tidy_text(heading) for heading in header]
     width = columns[-1].place + 1
     is_export = any(column.role == SETTINGS for column in columns)

@@ -16,8 +16,10 @@ def load_yaml(text: str, name: str) -> Any:
         _check_size(yaml.parse(text, loader), name)
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
-        place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{name}{place}: not valid YAML: {error.problem}.") from None
+        number = error.problem_mark.line if error.problem_mark else 0
+        line = "".join(text.split("\n")[number : number + 1])
+        cause = "indent with spaces, not tabs" if line.lstrip(" ").startswith("\t") else error.problem
+        raise InputError(f"{name}, line {number + 1}: not valid YAML: {cause}.") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name} is not valid YAML: {str(error).splitlines()[0]}.") from None
 
