@@ -1,8 +1,10 @@
 """Who someone is, and what they may do."""
 
+import re
 from enum import IntEnum
 
 from adapters.base import Event, Person
+from bot.errors import Refusal
 from bot.settings import Settings
 from bot.store.roster import Roster
 
@@ -18,6 +20,17 @@ class Role(IntEnum):
 
 def person_of(event: Event) -> str:
     return f"{event.platform}:{event.sender.id}"
+
+
+def person_named(event: Event, name: str | None = None) -> str:
+    """Whom a command is about: the author of the message it replies to, or `id`, `<@id>` or `platform:id`."""
+    name = (event.text if name is None else name).strip()
+    if not name and event.quoted and not event.quoted.sender.anonymous:
+        return person_of(event.quoted)
+    match = re.fullmatch(r"(?:(telegram|discord)[: ]+)?(?:<@!?)?([0-9]{1,20})>?", name.lower())
+    if not match or not (match[1] or event.platform != TERMINAL):
+        raise Refusal("access.whom")
+    return f"{match[1] or event.platform}:{int(match[2])}"
 
 
 def conversation_of(event: Event) -> str:

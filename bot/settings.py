@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     conversation: ConversationSettings = ConversationSettings()
     telegram: TelegramSettings = TelegramSettings()
     discord: DiscordSettings = DiscordSettings()
+    _config: Path | None = PrivateAttr(None)
 
     @classmethod
     def settings_customise_sources(
@@ -57,6 +58,11 @@ class Settings(BaseSettings):
             if platform.direct_messages == "members" and not platform.communities:
                 raise ValueError(f'{name}.direct_messages = "members" needs a list in {name}.communities')
         return self
+
+    @property
+    def config(self) -> Path | None:
+        """The file that these settings came from, if any."""
+        return self._config
 
     @property
     def platforms(self) -> dict[str, PlatformSettings]:
@@ -79,6 +85,7 @@ def load_settings(config: Path | None) -> Settings:
         raise UserError(f"A MYNA_ environment variable is wrong: {error}. Write a list as [1, 2].") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {_explain(detail)}" for detail in error.errors())) from None
+    settings._config = path.absolute() if path.exists() else None
     return _rooted(settings, path.absolute().parent)
 
 

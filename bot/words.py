@@ -8,6 +8,7 @@ from pathlib import Path
 
 from adapters.markup import escape
 from bot.errors import Refusal, UserError
+from nlp.text import normalise
 
 PACKAGED = Path(__file__).parent / "locales"
 FALLBACK = "en"
@@ -45,6 +46,8 @@ class Catalogue:
                 raise UserError(f"{path}: there is no phrase {min(unknown)}. {PACKAGED / 'en.toml'} lists them.")
             phrases[path.stem.lower()] = phrases.get(path.stem.lower(), {}) | own
         self.languages = {language: Words(language, phrases[FALLBACK] | own) for language, own in phrases.items()}
+        cancels = (word for words in self.languages.values() for word in words("answer.cancel_words").split(","))
+        self.cancel_words = {normalise(word) for word in cancels} - {""}
 
     def words(self, languages: Sequence[str] = ()) -> Words:
         return self.languages[next((language for language in languages if language in self.languages), FALLBACK)]
@@ -62,6 +65,11 @@ def paragraphs(*parts: str) -> Markdown:
 def shorten(text: str, width: int = 120) -> str:
     line = " ".join(text.split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def storable(text: str) -> str:
+    """Without the characters that a database cannot hold: NUL and halves of surrogate pairs."""
+    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bot.errors import UserError
 
@@ -53,10 +53,16 @@ class Database:
         with held:
             yield True
 
-    def scrub(self) -> None:
-        """Clears deleted rows out of SQLite's write-ahead log, where `secure_delete` does not reach."""
+    def scrub(self, *, thoroughly: bool = False) -> None:
+        """Clears deleted rows out of the files on disk, where SQLite's `secure_delete` does not reach.
+
+        That is the write-ahead log, and the gaps that rows leave when they move between pages. Closing the gaps
+        rewrites the whole file, while replies wait.
+        """
         if not self.shared:
             with self._writer, self.engine.connect() as connection:
+                if thoroughly:
+                    connection.exec_driver_sql("VACUUM")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -78,6 +84,11 @@ class Database:
             alembic = config.Config(attributes={"connection": connection})
             alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(alembic, "head")
+
+
+def database_trouble(error: DBAPIError) -> str:
+    cause = str(error.orig).partition("\n")[0]
+    return f"The database cannot be used: {cause}. Check that its disk has room and that no other program locks it."
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -38,9 +38,10 @@ def pop(connection: Connection, key: str) -> Any:
     return row.value if row and row.expires > time.time() else None
 
 
-def under(connection: Connection, prefix: str) -> list[str]:
+def under(connection: Connection, prefix: str, *, other_than: str | None = None) -> list[str]:
     """The keys that start with a prefix, those that expire first leading."""
-    wanted = memory.c.key.startswith(prefix, autoescape=True), memory.c.expires > time.time()
+    wanted = [memory.c.key.startswith(prefix, autoescape=True), memory.c.expires > time.time()]
+    wanted += [memory.c.person != other_than] if other_than else []
     return list(connection.scalars(select(memory.c.key).where(*wanted).order_by(memory.c.expires)))
 
 

@@ -78,6 +78,19 @@ def find(connection: Connection, platform: str, chat: str, event: str) -> Messag
     return connection.execute(LABELLED.where(*same)).first()
 
 
+def matching(
+    *, search: str = "", platform: str | None = None, unanswered: bool = False, unlabelled: bool = False
+) -> list[ColumnElement[bool]]:
+    """Conditions for `latest` and `rows`."""
+    filters = (
+        (search, messages.c.text.icontains(search, autoescape=True)),
+        (platform, messages.c.platform == platform),
+        (unanswered, messages.c.decision != "answer"),
+        (unlabelled, labels.c.tag.is_(None)),
+    )
+    return [condition for given, condition in filters if given]
+
+
 def latest(connection: Connection, limit: int, *conditions: ColumnElement[bool]) -> Sequence[Message]:
     """Newest first."""
     return connection.execute(LABELLED.where(*conditions).order_by(messages.c.id.desc()).limit(limit)).all()

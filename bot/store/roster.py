@@ -16,6 +16,8 @@ class Roster(BaseModel):
     """Names by person."""
     moderators_chats: dict[str, Chat] = {}
     """By platform."""
+    language: str = ""
+    """For what the bot tells the team unasked."""
     digest: bool = False
     listening: dict[str, Listening] = {}
     """By `place_of`."""

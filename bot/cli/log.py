@@ -1,0 +1,69 @@
+"""`myna log` and `myna label`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import typer
+
+from bot.cli.output import one_line, print_json, say
+from bot.cli.session import open_myna
+
+_SHOWN = 30
+
+
+def log(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line, and no limit.")] = False,
+    limit: Annotated[int | None, typer.Option(min=1, help=f"Only the latest so many. [default: {_SHOWN}]")] = None,
+    unanswered: Annotated[bool, typer.Option("--unanswered", help="Only what the bot was not sure of.")] = False,
+    unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what has no label.")] = False,
+    platform: Literal["telegram", "discord", "terminal"] | None = None,
+    search: Annotated[str, typer.Option(metavar="TEXT", help="Only messages that contain this.")] = "",
+) -> None:
+    """Show logged messages, oldest first."""
+    from bot.store import messages
+
+    wanted = messages.matching(search=search, platform=platform, unanswered=unanswered, unlabelled=unlabelled)
+    limit = limit or (None if as_json else _SHOWN)
+    with open_myna(context, tolerant=True) as app, app.db.read() as connection:
+        found = False
+        for message in (
+            messages.latest(connection, limit, *wanted)[::-1] if limit else messages.rows(connection, *wanted)
+        ):
+            found = True
+            (print_json if as_json else _print_line)(messages.record(message))
+    if not found and not as_json:
+        say("No logged message matches." if wanted else "Nothing is logged yet.")
+
+
+def label(
+    context: typer.Context,
+    message_id: Annotated[int, typer.Argument(metavar="ID", help="From `myna log`.")],
+    tag: Annotated[str, typer.Argument(metavar="TAG", help="An intent, or oos for off-topic.")],
+    rewording: Annotated[
+        str | None, typer.Option("--as", metavar="TEXT", help="The question in your own words.")
+    ] = None,
+) -> None:
+    """Give a logged message its intent."""
+    from bot.people import OPERATOR
+    from bot.teaching import labelling
+    from bot.words import storable
+
+    with open_myna(context, tolerant=True) as app:
+        message = labelling.label(app, message_id, tag, OPERATOR, rewording and storable(rewording))
+        print(f"Labelled #{message.id} as {message.label}.")
+        if labelling.needs_rewording(app, message):
+            say('The model may not learn a member\'s own words. To teach it, add --as "the question in your words".')
+        else:
+            say("`myna train` teaches it to the model.")
+
+
+def _print_line(record: dict[str, Any]) -> None:
+    guess = f"{record['decision']}: {record['intent']} {record['confidence']:.0%}"
+    labelled = f", labelled {record['label']}" if record["label"] else ""
+    time = datetime.fromisoformat(record["time"]).astimezone()
+    print(
+        one_line(
+            f"#{record['id']:<5} {time:%Y-%m-%d %H:%M} {record['platform']:8}  {record['text']}  ({guess}{labelled})"
+        )
+    )

@@ -1,0 +1,68 @@
+"""`myna train` and `myna classify`."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from bot.cli.output import one_line, print_json, say
+from bot.cli.session import open_myna
+
+
+def train(
+    context: typer.Context,
+    force: Annotated[bool, typer.Option("--force", help="Go live even if the gate refuses.")] = False,
+) -> None:
+    """Train on the FAQ and the labels, as /retrain does."""
+    from adapters.markup import plain
+    from bot.people import OPERATOR
+    from bot.teaching.reports import describe
+    from bot.teaching.retraining import retrain
+    from bot.teaching.trainer import is_training
+
+    with open_myna(context) as app:
+        if is_training(app):
+            say("Waiting for another training to finish.")
+        report = retrain(app, OPERATOR, "force" if force else "asked", say)
+        assert report
+        for line in plain(describe(app, report, app.catalogue.words(), private=True)).splitlines():
+            print(one_line(line))
+    if report.version is None:
+        raise typer.Exit(1)
+
+
+def classify(
+    context: typer.Context,
+    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT...]", show_default=False)] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+) -> None:
+    """Show the intent of each text, or of each line of standard input."""
+    with open_myna(context, trained=True) as app:
+        knowledge = app.knowledge
+        for batch in [texts] if texts else _arriving_lines():
+            for text, guess in zip(batch, knowledge.understand(batch), strict=True):
+                confidence = round(guess.confidence, 6)
+                if as_json:
+                    print_json(
+                        {"text": text, "intent": guess.tag, "confidence": confidence, "decision": guess.decision}
+                    )
+                else:
+                    print(f"{guess.decision:8}{confidence:4.0%}  {one_line(guess.tag)}  {one_line(text)}")
+            sys.stdout.flush()
+
+
+def _arriving_lines() -> Iterator[list[str]]:
+    """Whatever whole lines have arrived: one at a time from a person, many at once from a file."""
+    decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+    unfinished: list[str] = []
+    while chunk := os.read(sys.stdin.fileno(), 1 << 14):
+        *lines, rest = decoder.decode(chunk).split("\n")
+        if lines:
+            lines[0], unfinished = "".join([*unfinished, lines[0]]), []
+            yield [line.removesuffix("\r") for line in lines]
+        unfinished.append(rest)
+    if last := "".join(unfinished) + decoder.decode(b"", final=True):
+        yield [last]

@@ -1,0 +1,45 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import sys
+
+from bot.errors import Refusal, UserError
+from nlp.errors import InputError
+
+# What a member wrote must not be able to drive the terminal.
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+_JSON = json.JSONEncoder(ensure_ascii=False)
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(127, 160), 0x2028, 0x2029)}
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    line = _JSON.encode(value)
+    print(line if line.isascii() else line.translate(_LINE_BREAKS))
+
+
+def one_line(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def explained(error: Exception) -> str:
+    """The cause and the fix of an error that its user can mend. Any other is raised again."""
+    from sqlalchemy.exc import DatabaseError
+
+    from adapters.markup import plain
+    from bot.store.database import database_trouble
+    from bot.words import Catalogue
+
+    match error:
+        case UserError() | InputError():
+            return str(error)
+        case Refusal():
+            return plain(Catalogue().words().refusal(error))
+        case DatabaseError():
+            return database_trouble(error)
+        case OSError(strerror=str(cause), filename=name):
+            return f"{name}: {cause}." if name else f"{cause}."
+    raise error

@@ -1,0 +1,89 @@
+"""What a command's or a button's handler is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from adapters.base import Event, Reply
+from bot.app import Myna
+from bot.buttons import Rows, button
+from bot.conversation.access import role
+from bot.errors import Refusal
+from bot.knowledge.snapshot import Knowledge
+from bot.people import Role, person_of
+from bot.store import memory
+from bot.words import Words
+from nlp.faq.intents import Intent
+from nlp.language import languages
+
+PROMPT_SECONDS = 10 * 60
+
+
+@dataclass(frozen=True)
+class Call:
+    app: Myna
+    event: Event
+
+    @property
+    def text(self) -> str:
+        """A command's argument, or what was typed in answer to a prompt."""
+        return self.event.text.strip()
+
+    @property
+    def person(self) -> str:
+        return person_of(self.event)
+
+    @property
+    def role(self) -> Role:
+        return role(self.app, self.event)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.app.knowledge
+
+    @cached_property
+    def languages(self) -> Sequence[str]:
+        """Arguments are ids and tags more often than prose, so the client's locale comes first."""
+        locale = self.event.sender.locale
+        return languages("", locale) or [self.knowledge.roster.language]
+
+    @cached_property
+    def words(self) -> Words:
+        return self.app.catalogue.words(self.languages)
+
+    def intent(self, identifier: str) -> Intent:
+        """The intent that a button stands for."""
+        if not (intent := self.knowledge.faq.intents.get(self.knowledge.index.tag_of_id(identifier))):
+            raise Refusal("teach.gone")
+        return intent
+
+    def screen(self, text: str, buttons: Rows = ()) -> Reply:
+        """A message for the caller alone, which takes the place of the one whose button they pressed."""
+        return Reply(text, [row for row in buttons if row], "replace" if self.event.kind == "press" else "private")
+
+    def prompt(self, text: str, then: Sequence[object], buttons: Rows = (), form: str = "") -> Reply:
+        """Asks for text. It reaches the button handler `then` from a form, or as the caller's next private message."""
+        write = button(form or self.words("button.write"), *map(str, then), form=True)
+        # On a Discord server this screen is an ephemeral message, so a later private message is no answer to it.
+        if self.event.chat.private or self.event.platform != "discord":
+            with self.app.db.write() as connection:
+                memory.put(
+                    connection, prompt_key(self.person), write.payload, seconds=PROMPT_SECONDS, person=self.person
+                )
+        return self.screen(text, [*(buttons or [[button(self.words("button.cancel"), "close")]]), [write]])
+
+    def remember(self, name: str, value: object) -> None:
+        """Keeps what is too long for a button's payload, for the next steps of this person's task."""
+        with self.app.db.write() as connection:
+            memory.put(connection, f"{name}:{self.person}", value, seconds=24 * 3600, person=self.person)
+
+    def recall(self, name: str) -> Any:
+        with self.app.db.read() as connection:
+            if (value := memory.get(connection, f"{name}:{self.person}")) is None:
+                raise Refusal("button.stale")
+            return value
+
+
+def prompt_key(person: str) -> str:
+    return f"prompt:{person}"

@@ -1,0 +1,105 @@
+"""Declaring a chat command or a button, once for every platform."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from adapters.base import MenuEntry, Reply
+from bot.commands.call import Call
+from bot.errors import Refusal
+from bot.people import Role
+from bot.words import Catalogue
+
+Outcome = Reply | list[Reply]
+Handler = TypeVar("Handler", bound=Callable[..., Outcome])
+Completer = Callable[[Call], Sequence[tuple[str, str]]]
+
+_LONGEST_NUMBER = 18
+"""Digits that a database's integer is sure to hold."""
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    handler: Callable[[Call], Outcome]
+    role: Role
+    argument: str
+    required: bool
+    complete: Completer | None
+    private: bool
+    on_messages: bool
+    anywhere: bool
+
+
+@dataclass(frozen=True)
+class Press:
+    handler: Callable[..., Outcome]
+    role: Role
+    anywhere: bool
+
+    def __call__(self, call: Call, arguments: Sequence[str]) -> Outcome:
+        """The arguments come from a payload, which anyone can forge."""
+        kinds = [parameter.annotation for parameter in inspect.signature(self.handler).parameters.values()][1:]
+        try:
+            values = [_number(text) if kind is int else text for kind, text in zip(kinds, arguments, strict=True)]
+        except ValueError:
+            raise Refusal("button.stale") from None
+        return self.handler(call, *values)
+
+
+COMMANDS: dict[str, Command] = {}
+PRESSES: dict[str, Press] = {}
+
+
+def command(
+    name: str,
+    role: Role,
+    *,
+    argument: str = "",
+    required: bool = False,
+    complete: Completer | None = None,
+    private: bool = False,
+    on_messages: bool = False,
+    anywhere: bool = False,
+) -> Callable[[Handler], Handler]:
+    """Its help is the phrase `command.NAME`. With `anywhere` it also works where the bot does not serve."""
+
+    def register(handler: Handler) -> Handler:
+        COMMANDS[name] = Command(name, handler, role, argument, required, complete, private, on_messages, anywhere)
+        return handler
+
+    return register
+
+
+def press(name: str, role: Role, *, anywhere: bool = False) -> Callable[[Handler], Handler]:
+    """The handler takes the call, then the payload's arguments as `int` or `str`."""
+
+    def register(handler: Handler) -> Handler:
+        assert name not in PRESSES
+        PRESSES[name] = Press(handler, role, anywhere)
+        return handler
+
+    return register
+
+
+def menu(catalogue: Catalogue) -> list[MenuEntry]:
+    return [
+        MenuEntry(
+            entry.name,
+            {language: words.phrases[f"command.{entry.name}"] for language, words in catalogue.languages.items()},
+            entry.argument,
+            entry.required,
+            completes=entry.complete is not None,
+            private=entry.private,
+            staff=entry.role > Role.MEMBER,
+            on_messages=entry.on_messages,
+        )
+        for entry in sorted(COMMANDS.values(), key=lambda entry: entry.role)
+    ]
+
+
+def _number(text: str) -> int:
+    if len(text) > _LONGEST_NUMBER:
+        raise ValueError(text)
+    return int(text)

@@ -1,0 +1,50 @@
+"""Where the bot serves, and what it hears."""
+
+from adapters.base import Event
+from bot.app import Myna
+from bot.people import TERMINAL, Role, person_of, role_of
+from bot.store import memory
+
+_MEMBERSHIP_TRUSTED_FOR = 10 * 60
+
+
+def role(app: Myna, event: Event) -> Role:
+    return role_of(app.settings, app.knowledge.roster, event.platform, event.sender)
+
+
+def is_heard(app: Myna, event: Event) -> bool:
+    """False for what is not meant for the bot, and so must not even be queued."""
+    if event.kind != "message" or event.addressed:
+        return True
+    listening = app.knowledge.roster.listening_in(event.platform, event.chat) != "off"
+    return listening and bool(event.text.strip()) and is_open(app, event) and role(app, event) == Role.MEMBER
+
+
+def is_open(app: Myna, event: Event) -> bool:
+    """Whether the settings alone let this event in."""
+    if event.platform == TERMINAL:
+        return True
+    listed = app.settings.platforms[event.platform]
+    if event.chat.private:
+        return listed.direct_messages == "anyone" or role(app, event) > Role.MEMBER
+    ids = {event.chat.community, app.knowledge.roster.former_ids.get(event.chat.community)}
+    return not listed.communities or not ids.isdisjoint(listed.communities)
+
+
+def is_allowed(app: Myna, event: Event) -> bool:
+    """Like `is_open`, but asks the platform about a private chat that is only for members."""
+    if is_open(app, event):
+        return True
+    listed, person = app.settings.platforms[event.platform], person_of(event)
+    if not event.chat.private or listed.direct_messages != "members":
+        return False
+    with app.db.read() as connection:
+        if memory.get(connection, f"member:{person}"):
+            return True
+    present = {old: new for new, old in app.knowledge.roster.former_ids.items()}
+    communities = (present.get(community, community) for community in listed.communities)
+    if not any(app.platforms.member(event.platform, community, event.sender.id) for community in communities):
+        return False
+    with app.db.write() as connection:
+        memory.put(connection, f"member:{person}", True, seconds=_MEMBERSHIP_TRUSTED_FOR, person=person)
+    return True

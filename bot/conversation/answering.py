@@ -1,0 +1,167 @@
+"""From messages to their replies: classify them together, take a turn for each, and log them in one transaction."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from adapters.base import Event, Reply
+from bot.app import Myna
+from bot.buttons import button
+from bot.conversation.access import role
+from bot.conversation.dialog import Dialog, dialog_key, load_dialog, save_dialog
+from bot.conversation.handover import handover_key
+from bot.conversation.turns import Exchange, Turn
+from bot.knowledge.index import short_id
+from bot.people import TERMINAL, Role, person_of
+from bot.store import memory, messages, questions, tallies
+from bot.store.messages import Mode, NewMessage
+from nlp.faq.intents import Intent
+from nlp.guess import Guess
+from nlp.usefulness import usefulness
+
+Answer = Callable[[], list[Reply]] | list[Reply]
+"""Replies, or a slow function that gives them, so that an action holds up nobody else."""
+
+
+@dataclass(frozen=True)
+class _Heard:
+    event: Event
+    mode: Mode
+    guess: Guess
+    exchange: Exchange
+    turn: Turn
+    moves_on: bool
+    """The turn changes the dialog."""
+
+    @property
+    def logged(self) -> bool:
+        """Chatter that is like nothing in the FAQ is none of the bot's business."""
+        return self.mode == "asked" or self.guess.decision != "unknown"
+
+
+def answer(app: Myna, events: Sequence[Event]) -> list[Answer]:
+    """Events of one conversation must come in their order."""
+    heard = _hear(app, events)
+    kept = [one for one in heard if one.logged]
+    ids: list[tuple[int, bool]] = []
+    if kept:
+        with app.db.write() as connection:
+            ids = _record(app, connection, kept)
+    answers = (_answer(app, one, message_id) for one, (message_id, _) in zip(kept, ids, strict=True))
+    return [next(answers) if one.logged else [] for one in heard]
+
+
+def answer_with(app: Myna, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
+    """The answer of an intent that a person chose. `text` is their question, which may hold its slots."""
+    with app.db.read() as connection:
+        before = load_dialog(connection, event)
+    exchange = Exchange(app, event, before, text)
+    turn = exchange.respond(intent)
+    said = turn.action() if turn.action else turn.text
+    with app.db.write() as connection:
+        if turn.dialog != before:
+            save_dialog(connection, app.settings, event, turn.dialog)
+        if message_id:
+            messages.set_reply(connection, message_id, said)
+    return _reply(event, exchange, replace(turn, text=said), message_id)
+
+
+def log_entry(app: Myna, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
+    model = app.knowledge.model
+    return NewMessage(
+        time=time.time(),
+        platform=event.platform,
+        chat=event.chat.id,
+        event=event.id,
+        person=person_of(event),
+        by_team=role(app, event) > Role.MEMBER,
+        mode=mode,
+        text=event.text,
+        question=messages.question_of(event.text),
+        intent=turn.follows_up or guess.tag,
+        confidence=guess.confidence,
+        decision="answer" if turn.follows_up else guess.decision,
+        reply=turn.text or None,
+        model_version=model.version if model else None,
+    )
+
+
+def _hear(app: Myna, events: Sequence[Event]) -> list[_Heard]:
+    knowledge = app.knowledge
+    keys = [dialog_key(event) for event in events]
+    with app.db.read() as connection:
+        remembered = memory.recall(connection, {*keys, *(handover_key(person_of(event)) for event in events)})
+    dialogs = {key: Dialog(**remembered.get(key, {})) for key in keys}
+    contexts = [dialogs[key].context for key in keys]
+    guesses = knowledge.understand([event.text for event in events], contexts)
+    heard = []
+    for event, key, context, guess in zip(events, keys, contexts, guesses, strict=True):
+        dialog = dialogs[key]
+        if dialog.context != context:
+            [guess] = knowledge.understand([event.text], [dialog.context])
+        exchange = Exchange(app, event, dialog, event.text)
+        listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
+        mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
+        if handover_key(person_of(event)) in remembered:
+            turn = Turn("silent", dialog)
+        else:
+            turn = exchange.addressed(guess) if event.addressed else exchange.overheard(guess, shadow=mode == "shadow")
+        dialogs[key] = turn.dialog
+        heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))
+    return heard
+
+
+def _record(app: Myna, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
+    entries = [log_entry(app, one.event, one.mode, one.guess, one.turn) for one in heard]
+    ids = messages.add(connection, entries)
+    askings, marks = [], []
+    for one, entry, (message_id, new) in zip(heard, entries, ids, strict=True):
+        if one.moves_on:
+            save_dialog(connection, app.settings, one.event, one.turn.dialog)
+        if not new or one.turn.follows_up:
+            continue
+        answered = one.turn.outcome in ("answered", "asked")
+        missed = one.turn.outcome in ("suggested", "unknown")
+        if not app.knowledge.known(entry.text):
+            askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
+        if answered or missed:
+            counts: list[tallies.Count] = ["asked", "answered"] if answered else ["asked"]
+            counts = ["shadowed"] if one.mode == "shadow" else counts
+            marks.append(tallies.Mark(entry.time, entry.platform, entry.intent if answered else "", counts))
+    questions.add(connection, askings)
+    tallies.add(connection, marks)
+    return ids
+
+
+def _answer(app: Myna, heard: _Heard, message_id: int) -> Answer:
+    if heard.turn.outcome == "silent" or heard.mode == "shadow":
+        return []
+    if heard.turn.action:
+        return partial(_act, app, heard, heard.turn.action, message_id)
+    return [_reply(heard.event, heard.exchange, heard.turn, message_id)]
+
+
+def _act(app: Myna, heard: _Heard, action: Callable[[], str], message_id: int) -> list[Reply]:
+    text = action()
+    with app.db.write() as connection:
+        messages.set_reply(connection, message_id, text)
+    return [_reply(heard.event, heard.exchange, replace(heard.turn, text=text), message_id)]
+
+
+def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None) -> Reply:
+    words = exchange.words
+    if turn.outcome == "answered" and message_id:
+        verdicts = [button(words(f"feedback.{verdict}"), verdict, message_id) for verdict in ("helped", "wrong")]
+        return Reply(turn.text, [verdicts])
+    if turn.outcome == "asked":
+        return Reply(turn.text, [[button(words("button.cancel"), "cancel")]])
+    rows = [
+        [button(intent.title_in(exchange.languages), "meant", message_id, short_id(intent.tag))]
+        for intent in turn.suggestions
+    ]
+    if turn.outcome in ("suggested", "unknown") and event.platform != TERMINAL:
+        rows.append([button(words("human.button"), "human", message_id)])
+    return Reply(turn.text, rows)

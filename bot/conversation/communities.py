@@ -1,0 +1,39 @@
+"""Being added to a group or server, and following a group to its new id."""
+
+from dataclasses import replace
+
+from adapters.base import Event, Reply
+from bot.app import Myna
+from bot.conversation.access import is_open
+from bot.store import consents, memory, messages, notices, roster
+from bot.words import Words, paragraphs
+
+_REMEMBERED_FOR = 3600
+
+
+def joined(app: Myna, event: Event, words: Words) -> list[Reply]:
+    welcome = is_open(app, event)
+    with app.db.write() as connection:
+        # Telegram reports one joining in two ways.
+        if not memory.claim(connection, f"joined:{event.platform}:{event.chat.community}", seconds=_REMEMBERED_FOR):
+            return []
+        place = {"title": event.chat.title, "id": event.chat.community, "platform": event.platform}
+        notices.post(connection, "notice.joined" if welcome else "notice.joined_unlisted", **place)
+    if not welcome:
+        return []
+    how = "joined.privacy_mode" if event.text == "privacy_mode" else "joined.mention"
+    return [Reply(paragraphs(words("joined.hello"), words(how, bot=app.platforms.status(event.platform).username)))]
+
+
+def moved(app: Myna, event: Event) -> None:
+    old, new = event.chat.id, event.text
+    with app.changing() as connection:
+        messages.move(connection, event.platform, old, new)
+        consents.move(connection, old, new)
+        team = roster.load(connection)
+        team.former_ids[new] = old
+        before, after = f"{event.platform}:{old}:", f"{event.platform}:{new}:"
+        team.listening = {place.replace(before, after): mode for place, mode in team.listening.items()}
+        if (chat := team.moderators_chats.get(event.platform)) and chat.id == old:
+            team.moderators_chats[event.platform] = replace(chat, id=new, community=new)
+        roster.save(connection, team)

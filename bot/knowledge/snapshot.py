@@ -1,0 +1,78 @@
+"""Understanding a text: by a label or a pattern that equals it, else by the model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from bot.errors import UserError
+from bot.knowledge.index import Index
+from bot.store.roster import Roster
+from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import Faq, Intent
+from nlp.guess import Guess
+from nlp.text import normalise
+
+if TYPE_CHECKING:
+    from nlp.classifier import Classifier
+
+
+class Model(NamedTuple):
+    version: int
+    classifier: "Classifier"
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    revision: str
+    index: Index
+    labels: Mapping[str, str]
+    """The latest tag of each labelled text and rewording, normalised."""
+    roster: Roster
+    load_model: Callable[[], Model | None]
+    """Slow on the first call, which commands that classify nothing never make."""
+
+    @property
+    def faq(self) -> Faq:
+        return self.index.faq
+
+    @property
+    def model(self) -> Model | None:
+        return self.load_model()
+
+    @property
+    def classifier(self) -> "Classifier":
+        if not self.model:
+            raise UserError("There is no model yet. Run `myna train`.")
+        return self.model.classifier
+
+    def known(self, text: str, context: str = "") -> str | None:
+        """The tag that a label or a pattern gives to this very text. A label beats any pattern but a follow-up's."""
+        key = normalise(text)
+        pattern, labelled = self.index.tag_of_pattern(key, context), self.labels.get(key)
+        if pattern and self.faq.intents[pattern].context_filter:
+            return pattern
+        usable = labelled in self.faq.intents and labelled not in self.index.out_of_context(context)
+        return labelled if usable or labelled == OFF_TOPIC else pattern
+
+    def understand(self, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Guess]:
+        contexts = contexts or [""] * len(texts)
+        tags = [self.known(text, context) for text, context in zip(texts, contexts, strict=True)]
+        asked = [place for place, tag in enumerate(tags) if tag in (None, OFF_TOPIC)]
+        blocked = [self.index.out_of_context(contexts[place]) for place in asked]
+        guesses = iter(self.classifier.classify([texts[place] for place in asked], blocked) if asked else ())
+
+        def guess(tag: str | None) -> Guess:
+            if tag is None:
+                return next(guesses)
+            if tag == OFF_TOPIC:
+                return replace(next(guesses), confidence=0.0, decision="unknown", certain=False)
+            return Guess(tag, 1.0, "answer", certain=True, ranking=((tag, 1.0),), margin=1.0)
+
+        return [guess(tag) for tag in tags]
+
+    def search(self, query: str) -> list[Intent]:
+        """Intents that have the query's words, then those that are like it in meaning."""
+        found = {intent.tag: intent for intent in self.index.containing(query)}
+        if query.strip() and (guess := self.understand([query])[0]).decision != "unknown":
+            found |= {tag: self.faq.intents[tag] for tag, _ in guess.ranking[:3] if tag in self.faq.intents}
+        return list(found.values())

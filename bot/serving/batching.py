@@ -1,0 +1,65 @@
+"""Doing blocking work in batches, off the event loop."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from sqlalchemy.exc import OperationalError
+
+from bot.store.database import database_trouble
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE = 10
+
+
+class Batcher(Generic[T, R]):
+    """Items that arrive while one batch is at work make up the next. A lone item never waits for company."""
+
+    def __init__(self, work: Callable[[Sequence[T]], Sequence[R]], size: int) -> None:
+        self._work, self._size = work, size
+        self._waiting: deque[tuple[T, asyncio.Future[R]]] = deque()
+        self._thread = ThreadPoolExecutor(1)
+        self._draining: asyncio.Task[None] | None = None
+
+    def submit(self, item: T) -> asyncio.Future[R]:
+        result: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, result))
+        if not self._draining or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        return result
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            await self._settle([self._waiting.popleft() for _ in range(min(self._size, len(self._waiting)))])
+
+    async def _settle(self, batch: Sequence[tuple[T, asyncio.Future[R]]]) -> None:
+        try:
+            results = await self._patiently([item for item, _ in batch])
+        except Exception as error:
+            # One bad item must not fail the others.
+            for pair in batch if batch[1:] else ():
+                await self._settle([pair])
+            if not batch[0][1].done():
+                batch[0][1].set_exception(error)
+            return
+        for (_, future), result in zip(batch, results, strict=True):
+            if not future.done():
+                future.set_result(result)
+
+    async def _patiently(self, items: Sequence[T]) -> Sequence[R]:
+        """Outlasts a full disk, or a database that is locked or restarting."""
+        pause = 0.25
+        while True:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
+            except OperationalError as error:
+                log.error("%s Messages wait until then.", database_trouble(error))
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)

@@ -1,0 +1,111 @@
+"""What a running bot does by the clock."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from functools import partial
+
+from sqlalchemy.exc import OperationalError
+
+from adapters.base import Reply
+from bot.app import Myna
+from bot.conversation.team import tell_admins
+from bot.store import memory, notices
+from bot.store.database import database_trouble
+from bot.teaching import faq_file, forgetting, topics
+from bot.teaching.stats import stats, summary
+from bot.teaching.trainer import train_if_due
+from bot.words import lines, paragraphs, shorten
+
+log = logging.getLogger(__name__)
+
+DIGEST_HOUR = 9
+"""By the machine's clock."""
+
+
+class Chores:
+    def __init__(self, app: Myna) -> None:
+        self._app = app
+        self._read = self._seen = self._file_state()
+
+    async def run(self) -> None:
+        schedule = (
+            (0.5, self._app.refresh),
+            (0.5, self.watch_file),
+            (1, lambda: train_if_due(self._app)),
+            (1, self.tell_notices),
+            (60, self.send_digest),
+            (3600, lambda: forgetting.expire(self._app)),
+        )
+        await asyncio.gather(*(every(seconds, partial(asyncio.to_thread, chore)) for seconds, chore in schedule))
+
+    def watch_file(self) -> None:
+        """Reads the intents file once it has changed and come to rest, as an editor may save it in steps."""
+        before, self._seen = self._seen, self._file_state()
+        if self._seen != before or self._seen == self._read:
+            return
+        if problem := faq_file.take_in_or_keep(self._app):
+            with self._app.db.write() as connection:
+                notices.post(connection, "notice.broken_file", cause=problem)
+        self._read = self._seen
+
+    def tell_notices(self) -> None:
+        app = self._app
+        if not any(
+            app.settings.platforms[name].admins for name in app.platforms.adapters.keys() & app.settings.platforms
+        ):
+            return
+        with app.db.read() as connection:
+            keys = notices.waiting(connection)
+        for key in keys:
+            with app.db.write() as connection:
+                notice = notices.take(connection, key)
+            if notice:
+                tell_admins(app, Reply(app.team_words(notice[0], **notice[1])))
+
+    def send_digest(self, now: datetime | None = None) -> None:
+        app, now = self._app, now or datetime.now()
+        team = app.knowledge.roster
+        for platform, chat in team.moderators_chats.items():
+            if not team.digest or now.hour < DIGEST_HOUR or not app.platforms.status(platform).healthy:
+                continue
+            with app.db.write() as connection:
+                ours = memory.claim(connection, f"digest:{platform}:{now.date()}", seconds=2 * 24 * 3600)
+            if ours and (digest := _digest(app)):
+                app.platforms.send(platform, chat, digest)
+
+    def _file_state(self) -> object:
+        try:
+            stat = self._app.settings.intents.stat()
+        except OSError:
+            return None
+        return stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+
+async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    while True:
+        try:
+            await chore()
+        except OperationalError as error:
+            log.error("%s", database_trouble(error))
+            await asyncio.sleep(5)
+        except Exception:
+            log.exception("A periodic task failed.")
+            await asyncio.sleep(30)
+        await asyncio.sleep(seconds)
+
+
+def _digest(app: Myna) -> Reply | None:
+    """None after a day without questions."""
+    words, figures = app.team_words, stats(app, days=2)
+    if not figures.asked and not figures.shadowed:
+        return None
+    topics.regroup(app)
+    found = [
+        words("digest.topic", count=topic.people, text=shorten(topic.questions[0].text, 80))
+        for topic in topics.topics(app)[:3]
+    ]
+    return Reply(
+        paragraphs(lines([words("digest.heading"), summary(figures, words)]), lines(found), words("digest.review"))
+    )

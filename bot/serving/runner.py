@@ -1,0 +1,109 @@
+"""Serving the platforms, or the terminal, until told to stop."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+from adapters.base import Adapter, SetupError
+from bot.app import Myna
+from bot.errors import UserError
+from bot.serving.chores import Chores, every
+from bot.serving.desk import Desk
+from bot.serving.dispatcher import Dispatcher
+from bot.settings import Settings
+
+log = logging.getLogger(__name__)
+
+FINISHING_SECONDS = 6
+"""Of the ten that a service manager usually waits after SIGTERM."""
+
+_LONGEST_PAUSE = 300
+"""Discord resets the token of a bot that connects more than 1,000 times a day."""
+
+
+def adapters_for(settings: Settings) -> list[Adapter]:
+    """One for each platform that has a token. The other's library is not even imported."""
+    adapters: list[Adapter] = []
+    if settings.telegram.token:
+        from adapters.telegram import TelegramAdapter
+
+        adapters.append(TelegramAdapter(settings.telegram))
+    if settings.discord.token:
+        from adapters.discord import DiscordAdapter
+
+        adapters.append(DiscordAdapter(settings.discord))
+    return adapters
+
+
+async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> None:
+    """Raises UserError once no platform is left that could work."""
+    dispatcher = Dispatcher(app)
+    platforms: asyncio.Future[Any] = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
+    background = asyncio.gather(Chores(app).run(), every(1, dispatcher.resume))
+    stopping = asyncio.ensure_future(stop.wait())
+    try:
+        await asyncio.wait([platforms, stopping], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await _cancel(platforms, background, stopping)
+        await dispatcher.stop(FINISHING_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(
+                asyncio.gather(*(adapter.close() for adapter in adapters), return_exceptions=True), 2
+            )
+        app.platforms.close()
+    if not stop.is_set():
+        raise UserError("No platform is left to serve. Mend the above, and start again.")
+
+
+async def serve_until_signalled(app: Myna, adapters: Sequence[Adapter]) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    await serve(app, adapters, stop)
+
+
+async def chat(app: Myna, terminal: Adapter) -> None:
+    await terminal.open(Desk(app))
+    app.platforms.connect(terminal)
+    background = asyncio.ensure_future(Chores(app).run())
+    try:
+        await terminal.listen()
+    finally:
+        await _cancel(background)
+        await terminal.close()
+
+
+async def _supervise(app: Myna, adapter: Adapter, dispatcher: Dispatcher) -> None:
+    """Keeps one platform going, whatever becomes of the others. Returns if only its operator can mend it."""
+    name, pause = adapter.platform.title(), 1
+    while True:
+        try:
+            await adapter.open(dispatcher)
+            app.platforms.connect(adapter)
+            log.info("Serving %s as %s.", name, adapter.status.username)
+            if not app.settings.platforms[adapter.platform].admins:
+                log.info(
+                    "%s has no admin yet. Send the bot /id, and put the number in [%s] admins.", name, adapter.platform
+                )
+            await dispatcher.resume()
+            await adapter.listen()
+        except SetupError as error:
+            log.error("%s", error)
+            app.platforms.disconnect(adapter)
+            return
+        except Exception:
+            log.exception("%s failed, and starts again in %s s.", name, pause)
+        app.platforms.disconnect(adapter)
+        with contextlib.suppress(Exception):
+            await adapter.close()
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+async def _cancel(*tasks: asyncio.Future[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

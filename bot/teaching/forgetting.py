@@ -1,0 +1,64 @@
+"""Erasing a person, withdrawing their consent, and letting old messages expire."""
+
+import time
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row
+
+from bot.app import Myna
+from bot.store import consents, inbox, labels, memory, messages, models, questions
+from bot.teaching.lessons import may_train
+
+_EXPIRED_AT_ONCE = 2000
+"""Few enough that replies do not wait for the transaction."""
+
+
+class Erasure(NamedTuple):
+    messages: int
+    retrain: bool
+    """A model learned from them, so a retrain is due."""
+
+
+def forget(app: Myna, person: str) -> Erasure:
+    with app.changing() as connection:
+        questions.hand_on(connection, person)
+        erased = messages.erase(connection, person)
+        consents.withdraw(connection, person)
+        memory.erase(connection, person)
+        retrain = unlearn(app, connection)
+    app.db.scrub(thoroughly=erased > 0)
+    return Erasure(erased, retrain)
+
+
+def withdraw_consent(app: Myna, person: str, chat: str) -> bool:
+    """Returns whether a retrain is due."""
+    with app.changing() as connection:
+        consents.withdraw(connection, person, chat)
+        return unlearn(app, connection)
+
+
+def unlearn(app: Myna, connection: Connection) -> bool:
+    """Removes every trace of lessons that may no longer train, but for the live model, which it marks."""
+    labelled = {message.id: message for message in labels.every(connection)}
+
+    def allowed(lesson: Row[Any]) -> bool:
+        message = labelled.get(lesson.message_id) or messages.get(connection, lesson.message_id)
+        return message is not None and (lesson.reworded or may_train(app.settings, message))
+
+    if forbidden := [lesson for lesson in models.labelled_lessons(connection) if not allowed(lesson)]:
+        models.unlearn(connection, forbidden)
+        models.cache_embeddings(connection, {})
+    return bool(forbidden)
+
+
+def expire(app: Myna) -> None:
+    before = time.time() - app.settings.keep_days * 24 * 3600
+    deleted = _EXPIRED_AT_ONCE
+    while deleted == _EXPIRED_AT_ONCE:
+        with app.db.write() as connection:
+            deleted = messages.expire(connection, before, _EXPIRED_AT_ONCE)
+        time.sleep(0.01)  # Lets a waiting writer in.
+    with app.db.write() as connection:
+        memory.expire(connection)
+        inbox.expire(connection)
+        unlearn(app, connection)  # Also catches `train_on_messages` being turned off.

@@ -1,0 +1,88 @@
+"""Whose words may train a model, and so what a model learns from and what an export may hold."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from bot.app import Myna
+from bot.knowledge.index import Index
+from bot.settings import Settings
+from bot.store import labels, messages
+from bot.store.messages import Message
+from bot.store.models import Lesson
+from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import Faq, Intent
+from nlp.text import normalise
+
+Reason = Literal["unworded", "set_aside", "orphaned"]
+
+
+class Syllabus(NamedTuple):
+    lessons: list[Lesson]
+    left_out: Counter[Reason]
+    """How many labels are not among the lessons, and why."""
+
+
+def may_train(settings: Settings, message: Message) -> bool:
+    """Whether a message's own words may train or evaluate a model."""
+    if message.by_team:
+        return True
+    agreed = message.platform == "telegram" and bool(message.consented)
+    return agreed or settings.platforms[message.platform].train_on_messages
+
+
+def gather(settings: Settings, index: Index, labelled: Sequence[Message], *, also_set_aside: bool = False) -> Syllabus:
+    """The FAQ's patterns, then the labels. Of several labels on one text the latest counts."""
+    left_out: Counter[Reason] = Counter()
+    latest: dict[str, Message] = {}
+    for message in labelled:
+        if message.set_aside and not also_set_aside:
+            left_out["set_aside"] += 1
+        elif message.label != OFF_TOPIC and message.label not in index.faq.intents:
+            left_out["orphaned"] += 1
+        elif message.rewording or may_train(settings, message):
+            latest[message.question] = message
+        else:
+            left_out["unworded"] += 1
+            if message.question in latest and latest[message.question].label != message.label:
+                del latest[message.question]
+    taught = {
+        normalise(lesson.text) or lesson.text: lesson
+        for message in latest.values()
+        for lesson in _lessons_in(settings, message)
+    }
+    return Syllabus([*(Lesson(*example) for example in index.examples), *taught.values()], left_out)
+
+
+def trainable(app: Myna) -> list[Lesson]:
+    with app.db.read() as connection:
+        return gather(app.settings, app.knowledge.index, labels.every(connection)).lessons
+
+
+def exportable(app: Myna) -> Faq:
+    """The FAQ with its edits, and with the labels that may train as further patterns."""
+    faq = app.knowledge.faq
+    added: dict[str, list[str]] = {}
+    for lesson in trainable(app):
+        if lesson.message_id:
+            added.setdefault(lesson.tag, []).append(lesson.text)
+    intents = dict(faq.intents)
+    for tag, texts in added.items():
+        intent = intents.get(tag, Intent(tag))
+        intents[tag] = replace(intent, patterns=tuple(dict.fromkeys([*intent.patterns, *texts])))
+    return replace(faq, intents=intents)
+
+
+def exportable_log(app: Myna) -> Iterator[dict[str, Any]]:
+    """The log, without the words that may not train. A reply can quote them, so it goes too."""
+    with app.db.read() as connection:
+        for message in messages.rows(connection):
+            yield messages.record(message) | ({} if may_train(app.settings, message) else {"text": None, "reply": None})
+
+
+def _lessons_in(settings: Settings, message: Message) -> Iterator[Lesson]:
+    if may_train(settings, message):
+        yield Lesson(message.text, message.label, message.id)
+    if message.rewording:
+        yield Lesson(message.rewording, message.label, message.id, reworded=True)

@@ -1,0 +1,137 @@
+"""Training in a process of its own, so that the bot keeps answering and never imports TensorFlow.
+
+The child reads its job from standard input, and writes progress and then its result as JSON lines.
+"""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+
+from sqlalchemy.exc import OperationalError
+
+from adapters.markup import plain
+from bot.app import Myna
+from bot.errors import UserError
+from bot.logs import configure_logging
+from bot.settings import Settings
+from bot.store import memory, notices
+from bot.store.database import database_trouble
+from bot.teaching.reports import Report, describe
+from bot.teaching.versions import Mode, due
+from nlp.errors import InputError
+
+log = logging.getLogger(__name__)
+
+AUTOMATIC = "myna"
+"""The author of a version that nobody asked for."""
+
+_MOST_ROUNDS = 3
+_RETRIED_AFTER = 5 * 60
+_RULES = {"train_on_messages": True}
+
+
+def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
+    """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
+    settings = app.settings.model_dump(
+        mode="json", include={"data_dir": True, "model": True, "telegram": _RULES, "discord": _RULES}
+    )
+    settings["database_url"] = app.settings.database_url.get_secret_value()
+    # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
+    command = [sys.executable, "-P", "-m", "bot.teaching.trainer"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+        assert child.stdin and child.stdout
+        app.platforms.children.add(child)
+        try:
+            with child.stdin:
+                json.dump({"settings": settings, "author": author, "mode": mode}, child.stdin)
+            while "progress" in (news := json.loads(child.stdout.readline() or "{}")):
+                progress(news["progress"])
+        finally:
+            app.platforms.children.discard(child)
+            child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
+    if "report" not in news:
+        raise UserError(news.get("error", "Training stopped before it finished, perhaps for lack of memory."))
+    app.refresh()
+    return Report(**news["report"]) if news["report"] else None
+
+
+def start(app: Myna, job: Callable[[], None]) -> bool:
+    """Runs a job that trains in the background, unless this or another process is training already."""
+    if is_training(app) or not app.training.acquire(blocking=False):
+        return False
+
+    def run() -> None:
+        try:
+            job()
+        finally:
+            app.training.release()
+
+    app.platforms.in_background(run)
+    return True
+
+
+def is_training(app: Myna) -> bool:
+    with app.db.lock("training", wait=False) as free:
+        return not free or app.training.locked()
+
+
+def catch_up(app: Myna) -> None:
+    """Trains for as long as a model is due: the FAQ may change, or the gate set labels aside, meanwhile."""
+    for _ in range(_MOST_ROUNDS):
+        if not due(app) or not (report := train_apart(app, AUTOMATIC, "automatic")):
+            return
+        log.info("%s", plain(describe(app, report, app.catalogue.words(), private=False)))
+        if report.version is None:
+            with app.db.write() as connection:
+                notices.post(connection, "notice.refused", count=len(report.blamed))
+
+
+def train_if_due(app: Myna) -> None:
+    """In the background. After a failure the admins are told, and the next try waits."""
+
+    def job() -> None:
+        try:
+            catch_up(app)
+        except UserError as error:
+            log.error("%s", error)
+            with app.db.write() as connection:
+                memory.put(connection, "training_failed", True, seconds=_RETRIED_AFTER)
+                if memory.claim(connection, "training_failure_told", seconds=24 * 3600):
+                    notices.post(connection, "retrain.failed", cause=str(error))
+
+    with app.db.read() as connection:
+        resting = memory.get(connection, "training_failed")
+    if not resting and due(app):
+        start(app, job)
+
+
+def _child() -> None:
+    from bot.teaching.retraining import retrain
+
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints stays out of the pipe.
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+    def tell(**news: object) -> None:
+        print(json.dumps(news), file=pipe, flush=True)
+
+    job = json.load(sys.stdin)
+    try:
+        app = Myna(Settings(**job["settings"]))
+        configure_logging(app.settings, timestamps=False)
+        report = retrain(app, job["author"], job["mode"], lambda line: tell(progress=line))
+        tell(report=report and report.model_dump(mode="json"))
+    except (InputError, UserError) as error:
+        tell(error=str(error))
+    except OperationalError as error:
+        tell(error=database_trouble(error))
+    except (KeyboardInterrupt, BrokenPipeError):
+        os._exit(1)  # The parent has gone.
+
+
+if __name__ == "__main__":
+    _child()

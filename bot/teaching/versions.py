@@ -1,0 +1,61 @@
+"""When a new model version is due, and the way back to the one before."""
+
+import json
+from functools import lru_cache
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from bot.app import Myna
+from bot.errors import Refusal
+from bot.knowledge.index import Index
+from bot.settings import Settings
+from bot.store import models, state
+from bot.teaching import labelling
+
+Mode = Literal["asked", "force", "automatic"]
+
+
+class Rollback(NamedTuple):
+    undone: int
+    live: int
+    set_aside: int
+
+
+def fingerprint(settings: Settings, index: Index) -> str:
+    """Changes with the FAQ's tags and patterns and with the kind of model, not with responses or labels."""
+    return _digest(index) + settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
+
+
+def due(app: Myna) -> Literal["no_model", "tainted", "changed"] | None:
+    """Why the bot should train without being asked."""
+    knowledge = app.refresh()
+    if not knowledge.model:
+        return "no_model"
+    with app.db.read() as connection:
+        if any(version.tainted for version in models.servable(connection)):
+            return "tainted"
+        return None if state.get(connection, "trained_on") == fingerprint(app.settings, knowledge.index) else "changed"
+
+
+def roll_back(app: Myna, expected: int | None = None) -> Rollback:
+    """Restores the previous version, and sets aside the labels that only the undone one had learned.
+
+    `expected` is the version that the caller saw as live, so that a double tap goes back only once.
+    """
+    with app.changing() as connection:
+        versions = [version.id for version in models.servable(connection)]
+        if not versions[1:]:
+            raise Refusal("rollback.none")
+        if expected not in (None, versions[0]):
+            raise Refusal("button.stale")
+        undone, previous = versions[:2]
+        only_there = set(models.lessons_of(connection, undone)).difference(models.lessons_of(connection, previous))
+        doubted = labelling.still_labelled(connection, only_there)
+        models.step_back(connection, undone, previous)
+        labelling.set_aside(connection, doubted)
+    return Rollback(undone, previous, len(doubted))
+
+
+@lru_cache(maxsize=1)
+def _digest(index: Index) -> str:
+    return sha256(json.dumps(sorted(index.examples)).encode()).hexdigest()

@@ -1,0 +1,190 @@
+"""A bot in this process, and people who write to it. Only the platform is left out."""
+
+import itertools
+import json
+import time
+from dataclasses import dataclass, replace
+
+from adapters.base import Chat, Event, Person, Status, split_command
+from adapters.markup import plain
+from bot.app import Myna
+from bot.commands import routing
+from bot.conversation.access import is_heard
+from bot.platforms import Platforms
+from bot.serving.desk import tidied
+from bot.settings import Settings
+from bot.store import messages
+from bot.teaching import faq_file, trainer
+from nlp.guess import Guess
+
+FAQ = {
+    "intents": [
+        {
+            "tag": "greeting",
+            "patterns": ["hello", "hi there", "good morning", "hey everyone"],
+            "responses": ["Hello, {name}!"],
+        },
+        {
+            "tag": "hours",
+            "title": "When are you open?",
+            "patterns": ["opening hours", "when are you open", "what time do you close", "are you open on sunday"],
+            "responses": {"en": ["From 9 to 5."], "ko": ["9시부터 5시까지예요."]},
+        },
+        {
+            "tag": "refund",
+            "patterns": ["how do I get a refund", "I want my money back", "refund my order", "can I get a refund"],
+            "responses": ["Refunds take three days."],
+        },
+        {
+            "tag": "shipping",
+            "patterns": ["where is my parcel", "track my parcel", "my parcel is late", "how long does shipping take"],
+            "responses": ["See the tracking page."],
+        },
+    ]
+}
+ADMIN, MODERATOR, MEMBER = "1", "2", "3"
+GROUP = Chat("-100", community="-100", title="The shop")
+
+_event_ids = itertools.count(1)
+
+
+@dataclass
+class Seen:
+    """A reply as its reader sees it."""
+
+    text: str
+    buttons: dict
+    mode: str
+    reply: object
+
+    @classmethod
+    def of(cls, reply):
+        buttons = [button for row in reply.buttons for button in row]
+        assert len(reply.buttons) <= 5 and all(0 < len(row) <= 5 for row in reply.buttons)
+        assert all(len(button.payload.encode()) <= 64 for button in buttons)
+        assert len({button.payload for button in buttons}) == len(buttons), "Discord refuses a repeated custom_id"
+        return cls(plain(reply.text), {button.label: button.payload for button in buttons}, reply.mode, reply)
+
+    def __contains__(self, text):
+        return text in self.text
+
+
+class Outbox(Platforms):
+    """Records what the bot sends unasked."""
+
+    def __init__(self):
+        super().__init__()
+        self.adapters = {"telegram": None, "discord": None}
+        self.sent, self.members, self.reachable, self.deaf = [], set(), True, None
+
+    def send(self, platform, to, reply):
+        if self.reachable:
+            self.sent.append((to.id, Seen.of(reply)))
+        return self.reachable
+
+    def reply(self, event, reply):
+        return self.send(event.platform, event.chat, reply)
+
+    def member(self, platform, community, user):
+        return Person(user) if (community, user) in self.members else None
+
+    def status(self, platform):
+        return Status(True, "myna_bot", self.deaf)
+
+
+class Community:
+    def __init__(self, folder, faq=FAQ, **settings):
+        staff = {"admins": [ADMIN], "moderators": [MODERATOR]}
+        self.file = folder / "intents.json"
+        self.write_faq(faq)
+        self.settings = Settings(
+            intents=self.file,
+            data_dir=folder / "data",
+            locales=folder / "locales",
+            **{"model": {"encoder": "none"}}
+            | settings
+            | {platform: staff | settings.get(platform, {}) for platform in ("telegram", "discord")},
+        )
+        self.start()
+        self.admin, self.moderator, self.member = map(self.person, (ADMIN, MODERATOR, MEMBER))
+
+    def start(self):
+        self.app = Myna(self.settings)
+        self.app.platforms = self.outbox = Outbox()
+        self.app.actions.load()
+        faq_file.take_in_or_keep(self.app)
+        trainer.catch_up(self.app)
+
+    def restart(self):
+        self.close()
+        self.start()
+
+    def close(self):
+        self.settle()
+        self.app.close()
+
+    def settle(self):
+        while self.outbox.busy:
+            time.sleep(0.01)
+
+    def write_faq(self, faq):
+        self.file.write_text(json.dumps(faq), encoding="utf-8")
+
+    def person(self, user, platform="telegram", name="Ann", **details):
+        return Someone(self, platform, Person(user, name, **details), Chat(user))
+
+    def guesses(self, text, *tags, decision="answer", certain=False):
+        """Fixes what the live model makes of one text, for tests of what the bot then does."""
+        classifier = self.app.knowledge.classifier
+        classify, ranking = classifier.classify, tuple((tag, 0.5) for tag in tags)
+        guess = Guess(tags[0], 0.5, decision, certain, ranking, 0.1)
+        classifier.classify = lambda texts, blocked=None: [
+            guess if asked == text else real for asked, real in zip(texts, classify(texts, blocked), strict=True)
+        ]
+
+    def log(self):
+        with self.app.db.read() as connection:
+            return list(messages.rows(connection))
+
+    def told(self):
+        """The last thing that the bot sent unasked, once background work is done."""
+        self.settle()
+        return self.outbox.sent[-1][1]
+
+
+@dataclass
+class Someone:
+    community: Community
+    platform: str
+    person: Person
+    chat: Chat
+
+    def at(self, chat):
+        return replace(self, chat=chat)
+
+    def event(self, kind, text="", **details):
+        return Event(self.platform, str(next(_event_ids)), kind, self.chat, self.person, text, **details)
+
+    def says(self, text, **details):
+        if command := split_command(text):
+            return self.does(self.event("command", command[2], name=command[0], **details))
+        return self.does(self.event("message", text, **details))
+
+    def chats(self, text):
+        return self.says(text, addressed=False)
+
+    def presses(self, seen, label, text=""):
+        [payload] = [payload for shown, payload in seen.buttons.items() if shown == label] or [
+            payload for shown, payload in seen.buttons.items() if label in shown
+        ]
+        return self.forges(payload, text)
+
+    def forges(self, payload, text=""):
+        return self.does(self.event("press", text, name=payload))
+
+    def does(self, event):
+        """The one reply, or None."""
+        app = self.community.app
+        replies = routing.handle(app, tidied(event)) if is_heard(app, event) else []
+        assert len(replies) <= 1
+        return Seen.of(replies[0]) if replies else None
