@@ -1,0 +1,83 @@
+from datetime import datetime
+
+from bot.serving.chores import Chores
+from bot.teaching.lessons import trainable
+from tests.bot.community import GROUP
+
+GIFTS = ["zyx gift vouchers?", "any zyx gift vouchers", "zyx gift vouchers pls"]
+
+
+def unsure(bot, *texts):
+    for number, text in enumerate(texts, 10):
+        bot.guesses(text, "hours", "refund", decision="unknown")
+        bot.person(str(number)).says(text)
+
+
+def test_a_card_is_private_and_counts_how_often_it_was_asked(bot):
+    unsure(bot, "qwzx", "Qwzx!")
+    card = bot.moderator.at(GROUP).says("/review")
+    assert card.mode == "private" and "asked 2×" in card
+
+
+def test_a_cards_buttons_survive_a_restart_and_a_double_tap(bot):
+    unsure(bot, "qwzx")
+    card = bot.moderator.says("/review")
+    bot.restart()
+    asked = bot.moderator.presses(card, "hours")
+    bot.moderator.presses(asked, "Reword", "how late can people visit")
+    assert "Nothing waits" in bot.moderator.presses(card, "hours")
+    assert [(message.label, message.rewording) for message in bot.log()] == [("hours", "how late can people visit")]
+
+
+def test_two_moderators_get_different_cards(bot):
+    unsure(bot, "qwzx", "vbnk")
+    first, second = bot.moderator.says("/review"), bot.admin.says("/review")
+    assert ("qwzx" in first) == ("vbnk" in second)
+    assert bot.moderator.says("/review").text == first.text
+
+
+def test_a_skipped_card_goes_to_another_moderator(bot):
+    unsure(bot, "qwzx")
+    assert "Nothing waits" in bot.moderator.presses(bot.moderator.says("/review"), "Skip")
+    assert "qwzx" in bot.admin.says("/review")
+
+
+def test_undo_removes_the_label_and_shows_the_card_again(bot):
+    unsure(bot, "qwzx")
+    done = bot.moderator.presses(bot.moderator.says("/review"), "Off-topic")
+    assert bot.log()[0].label == "oos"
+    assert "qwzx" in bot.moderator.presses(done, "Undo")
+    assert bot.log()[0].label is None
+
+
+def test_a_group_of_misses_becomes_an_intent_in_the_moderators_words(bot):
+    unsure(bot, *GIFTS, "qqq www")
+    topic = bot.moderator.presses(bot.moderator.says("/review topics"), "1")
+    assert "3 people asked something like this" in topic
+    bot.moderator.presses(topic, "Make an intent")
+    assert "member's own words" in bot.moderator.says(GIFTS[0])
+    bot.moderator.says("Do you sell gift cards?")
+    assert "Added" in bot.moderator.says("Yes, at the till.")
+    bot.settle()
+    assert bot.member.says(GIFTS[1]).text == "Yes, at the till."
+    assert {lesson.text for lesson in trainable(bot.app)}.isdisjoint(GIFTS)
+    assert "do_you_sell_gift_cards" in bot.app.knowledge.classifier.tags
+
+
+def test_stats_show_what_is_asked_and_missed(bot):
+    unsure(bot, "qwzx", "qwzx")
+    bot.member.presses(bot.member.says("opening hours"), "Helped")
+    bot.member.says("when are you open")
+    stats = bot.moderator.says("/stats")
+    for line in ("Questions: 4, answered: 50%", "helped: 100%", "2 × hours", "2 × qwzx"):
+        assert line in stats
+
+
+def test_the_digest_goes_to_the_moderators_chat_once_a_day(bot):
+    unsure(bot, *GIFTS)
+    bot.admin.at(GROUP).says("/mod here")
+    bot.admin.says("/mod digest on")
+    for hour in (3, 9, 10):
+        Chores(bot.app).send_digest(datetime.now().replace(hour=hour))
+    [(chat, digest)] = bot.outbox.sent
+    assert chat == GROUP.id and "Questions: 3" in digest and "New topic, asked by 3" in digest
