@@ -14,7 +14,7 @@ class Person:
     roles: tuple[str, ...] = ()
     """Discord role ids, in the server where the person wrote."""
     anonymous: bool = False
-    """The id is shared or stands for a chat, so it can hold no role and give no consent."""
+    """The id is shared, stands for a chat or only forwarded the words, so it holds no role and gives no consent."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,16 @@ class Status:
     """Set when the platform hides ordinary group messages."""
 
 
+@dataclass(frozen=True)
+class Profile:
+    """What a platform says about the bot that a token belongs to."""
+
+    username: str
+    link: str
+    """Opens the chat with the bot on Telegram; adds it to a server on Discord."""
+    deaf: Hint | None = None
+
+
 class SetupError(Exception):
     """The adapter cannot work until its operator acts. The message says how, and holds no token."""
 
@@ -130,6 +140,10 @@ class Core(Protocol):
 
     @property
     def menu(self) -> Sequence[MenuEntry]: ...
+
+    @property
+    def processes(self) -> int:
+        """How many processes serve this bot now. They share each platform's send limits."""
 
     def staff(self, platform: str) -> Sequence[str]:
         """The user ids of admins and moderators."""
@@ -174,3 +188,8 @@ def split_command(text: str) -> tuple[str, str, str] | None:
     """The name, the bot it is meant for (if it says) and the argument of `/name@bot argument`; None for other text."""
     match = re.fullmatch(r"/([A-Za-z0-9_]{1,64})(?:@(\w+))?(?:\s+(.*))?", text.strip(), re.DOTALL)
     return (match[1].lower(), match[2] or "", match[3] or "") if match else None
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half of an emoji, which no database or request can encode."""
+    return text.encode(errors="replace").decode()

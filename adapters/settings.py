@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
+DISCORD_API = "https://discord.com/api/v10"
+
 
 def _ids(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list | tuple) else str(value).replace(",", " ").split()
@@ -66,8 +68,10 @@ class TelegramSettings(PlatformSettings):
 
 class DiscordSettings(PlatformSettings):
     moderator_roles: Ids = ()
-    api_url: HttpAddress = "https://discord.com/api/v10"
+    api_url: HttpAddress = DISCORD_API
     gateway_url: Annotated[str, _address("wss", "ws")] = "wss://gateway.discord.gg/"
+    max_messages_per_second: float | None = Field(default=None, ge=0)
+    """0 turns pacing off. Unset, it is Discord's 50; another `api_url` is taken for a proxy that does the pacing."""
     shard_count: int = Field(default=1, ge=1)
     shards: tuple[int, ...] = ()
     """The shards that this process connects, counted from 0. Empty means all of them."""

@@ -43,3 +43,8 @@ def split_markdown(markdown: str, limit: int) -> list[str]:
     markdown = MARKUP.sub(refence, markdown)
     whole = [match.span() for pattern in (MARKUP, re.compile(r"\\.")) for match in pattern.finditer(markdown)]
     return [markdown[a:b] for a, b in stretches(markdown, limit, whole)]
+
+
+def shorten(text: str, limit: int) -> str:
+    """For a label or a passing line, which cannot go on in a second message."""
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

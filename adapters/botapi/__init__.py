@@ -1,0 +1,1 @@
+"""The parts of the Telegram adapter, which speaks the Bot API."""

@@ -1,0 +1,118 @@
+"""The people on a fake Discord. `discordapi.py` and `gateway.py` are its servers."""
+
+import asyncio
+import re
+from time import monotonic
+
+from tests.fakes.discordapi import PRIVATE, DiscordApi, Interaction
+from tests.fakes.gateway import APPLICATION, BOT, CONTENT_INTENT, guild_of, member_of, user_of
+from tests.fakes.platform import Said
+
+
+class FakeDiscord(DiscordApi):
+    def settings(self, **changes):
+        return {"token": self.token, "api_url": f"{self.url}/api/v10", "gateway_url": self.gateway_url} | changes
+
+    def dm(self, user, text, **details):
+        return self._say(user, text, chat=user, **details)
+
+    def mention(self, user, text, **details):
+        return self._say(user, f"<@{BOT['id']}> {text}".strip(), mentions=[BOT], **details)
+
+    def overhear(self, user, text, **details):
+        return self._say(user, text, **details)
+
+    def reply_to(self, user, sent, text):
+        earlier = {"referenced_message": self._messages[sent.id], "message_reference": {"message_id": str(sent.id)}}
+        return self._say(user, text, chat=sent.chat, topic=sent.topic, type=19, mentions=[BOT], **earlier)
+
+    def command(self, user, name, argument="", *, chat=None, topic=None, on=None, **details):
+        """In the user's private chat, in `chat`, or from the context menu of the message `on`."""
+        if on:
+            target = {"target_id": str(on.id), "resolved": {"messages": {str(on.id): on.raw}}}
+            self._interact(2, user, on.chat, on.topic, {"type": 3, "name": name.capitalize()} | target, **details)
+        else:
+            options = [{"type": 3, "name": "text", "value": argument}] if argument else []
+            self._interact(2, user, chat or user, topic, {"type": 1, "name": name, "options": options}, **details)
+
+    async def complete(self, user, name, typed):
+        """The labels and values offered while a command's argument is being typed."""
+        offered = asyncio.get_running_loop().create_future()
+        options = [{"type": 3, "name": "text", "value": typed, "focused": True}]
+        self._interact(4, user, user, None, {"type": 1, "name": name, "options": options}, then=offered.set_result)
+        return [(choice["name"], choice["value"]) for choice in (await asyncio.wait_for(offered, 3))["choices"]]
+
+    def press(self, user, sent, button):
+        self.forge(user, sent, sent.payload(button))
+
+    def forge(self, user, sent, payload, then=None):
+        data = {"component_type": 2, "custom_id": payload}
+        self._interact(3, user, sent.chat, sent.topic, data, pressed=sent.id, then=then)
+
+    def fill(self, user, sent, button, text):
+        def submit(form):
+            box = {"type": 4, "custom_id": form["components"][0]["component"]["custom_id"], "value": text}
+            data = {"custom_id": form["custom_id"], "components": [{"type": 18, "component": box}]}
+            self._interact(5, user, sent.chat, sent.topic, data, pressed=sent.id)
+
+        self.forge(user, sent, sent.payload(button), submit)
+
+    def edit(self, said, text):
+        self.push("MESSAGE_UPDATE", said.raw | {"content": text}, int(said.raw.get("guild_id", 0)))
+
+    def repeat(self, said):
+        self.push("MESSAGE_CREATE", said.raw, int(said.raw.get("guild_id", 0)))
+
+    def add_to_group(self, user):
+        """Returns the new server's id."""
+        guild = next(self._ids) << 22
+
+        async def join():
+            # discord.py takes a server that turns up just after it connects for one that it was in already.
+            if session := self.session_for(guild):
+                await asyncio.sleep(session.began + 1.5 - monotonic())
+            self._guilds.append(guild)
+            self.push("GUILD_CREATE", guild_of(guild), guild)
+
+        self._start(join())
+        return guild
+
+    def _place(self, user, chat, topic, roles):
+        """The server, and the fields that say where something happened."""
+        if chat == user:
+            return None, {"channel_id": str(PRIVATE + user)}
+        if topic and topic not in self._threads:
+            self._threads[topic] = chat
+            self.push("THREAD_CREATE", _thread(chat, topic), chat)
+        self.members[chat, user] = self.members.get((chat, user), ()) if roles is None else roles
+        member = member_of(user_of(user), self.members[chat, user])
+        return chat, {"channel_id": str(topic or chat), "guild_id": str(chat), "member": member}
+
+    def _say(self, user, text, *, chat=None, topic=None, bot=False, locale="en", roles=None, **fields):
+        """`fields` go into the message as they are."""
+        chat, number = chat or self.group, next(self._ids)
+        guild, place = self._place(user, chat, topic, roles)
+        message = {"id": str(number), "type": 0, "author": user_of(user) | {"bot": bot}, "content": text}
+        message |= {"mentions": [], "mention_roles": re.findall(r"<@&(\d+)>", text)}
+        message |= {"mention_everyone": "@everyone" in text} | place | fields
+        session = self.session_for(guild)
+        readable = not guild or BOT in message["mentions"] or (session and session.intents & CONTENT_INTENT)
+        self.push("MESSAGE_CREATE", message if readable else message | {"content": ""}, guild)
+        return Said(number, chat, topic, message)
+
+    def _interact(self, kind, user, chat, topic, data, *, pressed=None, then=None, locale="en-US", roles=None, late=0):
+        """`late` is how many seconds it takes to reach the bot."""
+        guild, place = self._place(user, chat, topic, roles)
+        number, channel = next(self._ids), place["channel_id"]
+        token = f"interaction-token-{number}"
+        self.interactions[token] = Interaction(user, int(channel), monotonic() - late, pressed, on_response=then)
+        interaction = {"id": str(number), "type": kind, "application_id": APPLICATION, "token": token, "data": data}
+        interaction |= place | {"locale": locale} | ({} if guild else {"user": user_of(user)})
+        interaction["channel"] = _thread(chat, topic) if topic else {"id": channel, "type": 0 if guild else 1}
+        self.push("INTERACTION_CREATE", interaction | ({"message": self._messages[pressed]} if pressed else {}), guild)
+
+
+def _thread(guild, thread):
+    state = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": "2026-01-01T00:00:00+00:00"}
+    place = {"id": str(thread), "type": 11, "guild_id": str(guild), "parent_id": str(guild), "owner_id": "1"}
+    return place | {"name": "help", "message_count": 0, "member_count": 1, "thread_metadata": state}
