@@ -45,7 +45,7 @@ class Entity:
         """Mentions in NFKC text. They may overlap."""
         if self.regex:
             found = compile_regex(self.regex).finditer(text)
-            yield from (Mention(*match.span(), match[0]) for match in found if match[0])
+            yield from (Mention(match.start(), match.end(), match[0]) for match in found if match[0])
         text = fold(text)
         for start, letter in enumerate(text):
             for length in self._lengths.get(letter, ()):

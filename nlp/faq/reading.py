@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from nlp.errors import InputError
 from nlp.faq.checks import capped, warnings_about
@@ -35,18 +35,18 @@ class _Keys:
         self.place = place
         self.warnings = warnings
 
-    def take(self, names: tuple[str, ...], read: Callable[[Any], T], default: T) -> T:
+    def take(self, names: tuple[str, ...], read: Callable[[Any], T], default: Any) -> T:
         """The first of these keys, in any letter case, that `read` takes without a ValueError."""
         for key in [key for name in names for key in self.left if key.strip().lower() == name]:
             try:
-                value = default if self.left[key] is None else read(self.left[key])
+                value: T = default if self.left[key] is None else read(self.left[key])
             except ValueError as error:
                 if self.left[key] not in ("", [], {}):
                     self.warnings.append(f'{self.place}: "{key}" is ignored: {error}.')
             else:
                 del self.left[key]
                 return value
-        return default
+        return cast(T, default)
 
 
 def parse_faq(data: bytes, name: str) -> Faq:
@@ -169,7 +169,7 @@ def _entities(value: Any, warnings: list[str]) -> dict[str, Entity]:
 
 def _values(value: Any) -> dict[str, tuple[str, ...]]:
     if isinstance(value, dict):
-        return {name.strip(): _texts(synonyms) for name, synonyms in value.items() if name.strip()}
+        return {tidy_text(name): _texts(synonyms) for name, synonyms in value.items() if name.strip()}
     return dict.fromkeys(_texts(value), ())
 
 

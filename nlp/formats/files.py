@@ -82,10 +82,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keeps two processes that read, change and write one file from losing each other's changes."""
-    from filelock import SoftFileLock
+    from filelock import FileLock
 
     try:
-        with SoftFileLock(path.with_name(f".{path.name}.lock"), timeout=60):
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=60):
             yield
     except TimeoutError:
         raise InputError(f"Another import is changing {path.name}. Try again when it has finished.") from None

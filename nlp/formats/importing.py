@@ -36,37 +36,47 @@ class ImportReport:
     backup: Path | None = None
 
 
-def import_faq(imported: Faq, path: Path, *, replace: bool = False, dry_run: bool = False) -> ImportReport:
-    """Merges into the intents file at `path`, after keeping a backup. An unedited starter is replaced instead."""
+def import_faq(
+    imported: Faq, path: Path, *, replace: bool = False, dry_run: bool = False, stored: Faq | None = None
+) -> ImportReport:
+    """Merges into the intents file at `path`, after keeping a backup. An unedited starter is replaced instead.
+
+    `stored` is the FAQ that serves while there is no such file. It counts as the file's contents.
+    """
     with ExitStack() as stack:
         if not dry_run:
             stack.enter_context(locked(path))
-        report = _plan(imported, _current(path, replace), replace)
+        report = _plan(imported, _current(path, replace) if path.exists() else stored or Faq({}), replace)
         data = dump_faq(report.faq).encode()
         check_size(len(data), f"With this import, {path.name}")
         if dry_run or not report.changed:
             return report
-        backup = keep_backup(path)
+        backup = keep_backup(path, stored)
         with replacing(path) as file:
             file.write(data)
         return dataclasses.replace(report, backup=backup)
 
 
-def keep_backup(path: Path) -> Path | None:
-    """Copies a file that exists to `NAME.bak`, or `NAME.bak2` and so on. No earlier backup is overwritten."""
-    if not path.exists():
+def keep_backup(path: Path, stored: Faq | None = None) -> Path | None:
+    """Copies the file, or else what stands in for it, to `NAME.bak`, `NAME.bak2` and so on. None is overwritten."""
+    if path.exists():
+        data = read_file(path)
+    elif stored and stored.intents and not is_starter(stored):
+        data = dump_faq(stored).encode()
+    else:
         return None
     names = (path.with_name(f"{path.name}.bak{number if number > 1 else ''}") for number in itertools.count(1))
     backup = next(name for name in names if not name.exists())
-    with replacing(backup) as copy, path.open("rb") as original:
-        shutil.copymode(path, copy.name)
-        shutil.copyfileobj(original, copy)
+    with replacing(backup) as copy:
+        if path.exists():
+            shutil.copymode(path, copy.name)
+        copy.write(data)
     return backup
 
 
 def _current(path: Path, replace: bool) -> Faq:
     try:
-        data = read_file(path) if path.exists() else b""
+        data = read_file(path)
         return faq_from(load_json(data, path.name), path.name) if data.strip() else Faq({})
     except InputError as error:
         if replace:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +13,7 @@ from nlp.faq.documents import MAX_BYTES, decode, tidy_text
 from nlp.formats.columns import INTENT, SETTINGS, Column, columns_of
 from nlp.formats.files import is_zip, unzip
 from nlp.formats.formulas import unguard
-from nlp.formats.workbooks import MAX_CELLS, MAX_ROWS, Row, is_workbook_part, read_workbook, too_large
+from nlp.formats.workbooks import Row, Tally, is_workbook_part, read_workbook
 
 _ROWS_SEARCHED_FOR_A_HEADER = 30
 _MAX_COLUMNS = 16_384
@@ -81,12 +82,10 @@ def _split(text: str, separator: str, name: str) -> Iterator[Row]:
     if '" ' in text:
         text = re.sub(_SPACE_AFTER_A_QUOTE.format(f"[{separator}]"), r"\1", text, flags=re.MULTILINE)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line, cells = 1, 0
+    line, tally = 1, Tally(name)
     try:
         for row in reader:
-            cells += len(row)
-            if line > MAX_ROWS + 1 or cells > MAX_CELLS:
-                raise too_large(name)
+            tally.add(row)
             yield line, row
             line = reader.line_num + 1
     except csv.Error:
@@ -105,9 +104,9 @@ def _find_header(rows: Iterator[Row], accepts: Accepts) -> Row | None:
 
 
 def _check_header(columns: list[Column], place: str) -> None:
-    names = [column.heading.lower() for column in columns]
+    names = Counter(column.heading.lower() for column in columns)
     for column in columns:
-        if column.role == INTENT and names.count(column.heading.lower()) > 1:
+        if column.role == INTENT and names[column.heading.lower()] > 1:
             raise InputError(f'{place} has two columns called "{column.heading}". Keep one.')
     if {"intent", "confidence", "label"} <= set(names):
         raise InputError(
@@ -124,6 +123,7 @@ def _table(place: str, header_row: Row, rows: Iterable[Row], separator: str) -> 
     width = columns[-1].place + 1
     is_export = any(column.role == SETTINGS for column in columns)
     kept: list[Row] = []
+    padded = Tally(place.rpartition(",")[0])
     for number, raw in rows:
         cells = [tidy_text(unguard(cell) if is_export else cell) for cell in raw]
         if separator and any(cells[len(header) :]):
@@ -132,7 +132,8 @@ def _table(place: str, header_row: Row, rows: Iterable[Row], separator: str) -> 
                 f'If a text there holds {separator!r}, put that text in quotes (").'
             )
         if any(cells) and cells != headings:
-            if len(kept) * width > MAX_CELLS:
-                raise too_large(place.rpartition(",")[0])
-            kept.append((number, cells + [""] * (width - len(cells))))
+            if len(cells) < width:
+                cells += [""] * (width - len(cells))
+                padded.add(cells)
+            kept.append((number, cells))
     return Table(place, columns, kept)

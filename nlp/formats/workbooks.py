@@ -5,10 +5,12 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any, BinaryIO, NamedTuple
 
 from nlp.errors import InputError
+from nlp.formats.files import MAX_UNPACKED_BYTES
 
 MAX_ROWS = 1_000_000
 MAX_CELLS = 20_000_000
@@ -30,6 +32,26 @@ class Sheet(NamedTuple):
     has_links: bool
 
 
+@dataclass
+class Tally:
+    """What a file has given so far. A small workbook can stand for a vast table, by repeating one cell's text."""
+
+    name: str
+    rows: int = 0
+    cells: int = 0
+    characters: int = 0
+
+    def add(self, row: list[str]) -> None:
+        self.rows += 1
+        self.cells += len(row)
+        self.characters += sum(map(len, row))
+        if self.rows > MAX_ROWS or self.cells > MAX_CELLS or self.characters > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{self.name} has more than the limit of {MAX_ROWS:,} rows, {MAX_CELLS:,} cells "
+                f"or {MAX_UNPACKED_BYTES // 1_000_000} MB of text."
+            )
+
+
 def is_workbook_part(path: str) -> bool:
     return path.endswith((".xml", ".rels"))
 
@@ -45,7 +67,8 @@ def read_workbook(parts: dict[str, bytes], name: str) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(repacked, read_only=True, data_only=True, keep_links=False)
-            return [_sheet(sheet, parts[sheet._worksheet_path], name) for sheet in book.worksheets]
+            tally = Tally(name)
+            return [_sheet(sheet, parts[sheet._worksheet_path], tally) for sheet in book.worksheets]
     except InputError:
         raise
     except Exception:  # openpyxl has no error of its own for a damaged file
@@ -80,31 +103,22 @@ def write_workbook(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
         book.save(file)  # which also removes openpyxl's temporary file
 
 
-def too_large(name: str) -> InputError:
-    return InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.")
-
-
-def _sheet(sheet: Any, xml: bytes, name: str) -> Sheet:
+def _sheet(sheet: Any, xml: bytes, tally: Tally) -> Sheet:
     from openpyxl.utils import column_index_from_string
 
     sheet.reset_dimensions()  # other programs state them wrongly
     rows: list[list[str]] = []
-    cells = 0
     for row in sheet.iter_rows():
-        cells += len(row)
-        if len(rows) > MAX_ROWS or cells > MAX_CELLS:
-            raise too_large(name)
         rows.append([_shown(cell) for cell in row])
+        tally.add(rows[-1])
     # A cell merged over several rows belongs to each of them.
     for letters, first, last in _MERGED.findall(xml):
         column = column_index_from_string(letters.decode())
         merged = rows[int(first) - 1 : int(last)]
-        cells += len(merged) * column
-        if cells > MAX_CELLS:
-            raise too_large(name)
         for below in merged:
             below += [""] * (column - len(below))
             below[column - 1] = merged[0][column - 1]
+            tally.add(below)
     return Sheet(sheet.title, list(enumerate(rows, 1)), sheet.sheet_state != "visible", b"<hyperlink " in xml)
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -7,11 +8,12 @@ from jsonschema import Draft7Validator
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter, stamp
 from nlp.language import languages
-from tests.nlp.faq.samples import faq_of
+from tests.nlp.faq.samples import faq_of, parsed
 
 ROOT = Path(__file__).parents[3]
 STARTER = (ROOT / "intents.json").read_bytes()
 SCHEMA = json.loads((ROOT / "intents.schema.json").read_bytes())
+EXAMPLES = re.findall(r"```json\n(.*?)```", (ROOT / "docs/intents.md").read_text(encoding="utf-8"), re.DOTALL)
 
 # In a clone, intents.json is the owner's to edit.
 unedited = pytest.mark.skipif(not is_starter(parse_faq(STARTER, "intents.json")), reason="the starter was edited")
@@ -54,3 +56,12 @@ def test_an_edit_ends_being_the_starter_but_saving_in_another_layout_does_not(tm
 )
 def test_the_schema_points_out_mistakes(intent):
     assert not Draft7Validator(SCHEMA).is_valid({"intents": [intent]})
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_the_manuals_examples_follow_the_schema_and_have_no_warnings(example):
+    document = json.loads(example)
+    if "intents" not in document:
+        document = {"intents": document if isinstance(document, list) else [document]}
+    Draft7Validator(SCHEMA).validate(document)
+    assert parsed(document).warnings == ()

@@ -33,7 +33,7 @@ def test_an_import_adds_to_the_file_and_keeps_every_earlier_version(path):
     assert in_file(path) == faq_of(PRICE)
     assert first.backup.read_bytes() == before
     assert list(read_faq(second.backup).intents) == ["hours", "price"]
-    assert sorted(file.name for file in path.parent.iterdir()) == [
+    assert sorted(file.name for file in path.parent.glob("intents*")) == [
         "intents.json",
         "intents.json.bak",
         "intents.json.bak2",
@@ -43,7 +43,7 @@ def test_an_import_adds_to_the_file_and_keeps_every_earlier_version(path):
 def test_a_dry_run_and_a_repeat_write_nothing(path):
     assert import_faq(faq_of(PRICE), path, dry_run=True).new_intents == 1
     assert not import_faq(faq_of(HOURS), path).changed
-    assert list(path.parent.iterdir()) == [path]
+    assert list(path.parent.glob("intents*")) == [path]
     assert in_file(path) == faq_of(HOURS)
 
 

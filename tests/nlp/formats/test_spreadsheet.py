@@ -65,6 +65,10 @@ def test_a_category_over_several_answers_does_not_mix_them(sheet):
     assert faq.warnings == ('Columns left out: "No.", "Category".',)
 
 
+def test_a_column_without_a_heading_is_not_lost_in_silence(sheet):
+    assert sheet("question,answer,\nWhen?,Nine, or ten\n").warnings == ('Columns left out: "column 3".',)
+
+
 def test_a_forgotten_intent_never_borrows_the_one_above(sheet):
     faq = sheet("question,intent,answer\nwhen,hours,Nine\nopen,hours,\nwhere,,\ncost,,Free\n")
     assert contents(faq) == {"hours": (["when", "open"], ["Nine"]), "cost": (["cost"], ["Free"])}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nlp.errors import InputError
 from nlp.faq.documents import tidy_text
-from nlp.formats import files, read_examples, read_pairs, tables, workbooks
+from nlp.formats import files, read_examples, read_pairs, workbooks
 from tests.nlp.faq.samples import quick, texts
 
 ROWS = [
@@ -148,8 +148,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
 
 @pytest.mark.parametrize("save_as", [as_csv, workbook])
 def test_too_many_rows_are_refused(saved, monkeypatch, save_as):
-    for module in (tables, workbooks):
-        monkeypatch.setattr(module, "MAX_ROWS", 2)
+    monkeypatch.setattr(workbooks, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="limit of 2 rows"):
         read_examples(saved(save_as([("text", "intent"), *ROWS])))
 

@@ -1,0 +1,85 @@
+"""`myna import` and `myna export`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import one_line, say
+from bot.cli.session import open_myna, read_settings
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from nlp.faq.intents import Faq
+
+
+def import_file(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A CSV, TSV, xlsx or intents file, or a Rasa or Dialogflow ES folder or zip.")
+    ],
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the FAQ instead of adding to it.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
+) -> None:
+    """Merge an FAQ into the intents file, after keeping a backup."""
+    from nlp.formats import import_faq, read_faq
+
+    settings = read_settings(context)
+    path = settings.intents
+    report = import_faq(read_faq(file), path, replace=replace, dry_run=dry_run, stored=_stored_faq(settings))
+    for warning in report.warnings:
+        say(f"Warning: {one_line(warning)}")
+    counts = (
+        f"{_counted(report.new_intents, 'intent')}, {_counted(report.new_patterns, 'pattern')} "
+        f"and {_counted(report.new_responses, 'response')}"
+    )
+    if not report.changed:
+        print(f"Nothing to change: {path} already has all of it.")
+    elif report.replaced:
+        print(f"{'Would replace' if dry_run else 'Replaced'} the FAQ in {path} with {counts}.")
+    else:
+        print(f"{'Would add' if dry_run else 'Added'} {counts} to {path}.")
+    _mention_backup(report.backup)
+
+
+def export_file(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Its ending sets the format: .json, .csv, .tsv or .xlsx.")],
+    log: Annotated[bool, typer.Option("--log", help="Write the message log instead, as a table or .jsonl.")] = False,
+) -> None:
+    """Write the FAQ, with the edits and labels made in chat, to a file."""
+    from bot.teaching.lessons import exportable, exportable_log
+    from nlp.formats import write_faq, write_records
+    from nlp.formats.importing import keep_backup
+
+    with open_myna(context, trained=False) as app:
+        if log:
+            print(f"Wrote {_counted(write_records(exportable_log(app), file), 'message')} to {file}.")
+            return
+        faq = exportable(app)
+        backup = keep_backup(app.settings.intents) if file.resolve() == app.settings.intents.resolve() else None
+        write_faq(faq, file)
+    print(f"Wrote {_counted(len(faq.intents), 'intent')} to {file}.")
+    _mention_backup(backup)
+
+
+def _stored_faq(settings: "Settings") -> "Faq | None":
+    """The database's copy, which serves when the file is missing, as after a restore on a new machine."""
+    if settings.intents.exists() or not (settings.data_dir.exists() or settings.database_url):
+        return None
+    from bot.app import Myna
+    from bot.knowledge.loading import faq_of
+    from bot.store import state
+
+    with closing(Myna(settings)) as app, app.db.read() as connection:
+        return faq_of(state.get(connection, "faq"))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _mention_backup(backup: Path | None) -> None:
+    if backup:
+        print(f"The file as it was is kept as {backup}.")
