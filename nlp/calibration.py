@@ -1,20 +1,83 @@
-"""From a network's scores to a confidence and a decision."""
+"""From a network's scores to a confidence and a decision, by thresholds that training finds in the owner's data."""
+
+import math
 
 import numpy as np
 from pydantic import BaseModel
 
+from nlp.guess import Decision
+from nlp.settings import Caution
+
+_MOST_WRONG = 0.05
+"""The share of on-topic messages that may get another intent's answer."""
+_LEAST_EVIDENCE = 0.27
+_MOST_EVIDENCE = 0.45
+_STRICTER = 0.15
+_SUGGEST = 0.16
+_CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
+
+
+def evidence(best: float, second: float) -> float:
+    """High when a message is much like one intent's examples, and clearly more like those than any other's."""
+    second = max(second, 0.0)
+    return min(best - 0.4 * second, best - second + 0.17)
+
 
 class Calibration(BaseModel, frozen=True):
+    """Thresholds of evidence, and the logistic curve from evidence to the chance that the guess is right."""
+
+    suggest: float
+    answer: float
+    certain: float
+    slope: float
     middle: float
-    """The strength of evidence at which the confidence is one half."""
-    answer: float = 0.5
-    suggest: float = 0.2
-    certain: float = 0.85
 
-    def confidence(self, best: np.ndarray, rival: np.ndarray) -> np.ndarray:
-        return np.asarray(1 / (1 + np.exp(-12 * np.clip(best - np.maximum(rival, 0) / 2 - self.middle, -2, 2))))
+    def confidence(self, strength: float) -> float:
+        return (1 + math.tanh(self.slope * (strength - self.middle) / 2)) / 2
+
+    def decide(self, strength: float, caution: Caution) -> tuple[Decision, bool]:
+        """The decision, and whether it is sure enough for a message that was only overheard."""
+        shift = _CAUTION[caution]
+        if strength >= self.answer + shift:
+            return "answer", strength >= self.certain + max(shift, 0)
+        return "suggest" if strength >= self.suggest else "unknown", False
 
 
-def calibrate(best: np.ndarray) -> Calibration:
-    """From the best scores of held-out examples."""
-    return Calibration(middle=float(np.clip(np.quantile(best, 0.2), 0.25, 0.5)) if len(best) else 0.5)
+def calibrate(held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, intents: int) -> Calibration:
+    """From the evidence for held-out examples, whether each guess was right, and the evidence for strangers.
+
+    A stranger is an example whose whole intent was hidden from the model. That is the hardest kind of off-topic
+    message, and it becomes rarer the more questions an FAQ covers, so a large FAQ may let more of them through.
+    """
+    passing = 0.08 + 0.14 * min(intents / 100, 1)
+    mistakes = np.where(right, 0, held_out)
+
+    def threshold(strictness: float, lift: float) -> float:
+        found = max(_passed_by(strangers, passing / strictness), _passed_by(mistakes, _MOST_WRONG / strictness))
+        return min(max(found, _LEAST_EVIDENCE + lift), _MOST_EVIDENCE + lift)
+
+    answer = threshold(1, 0)
+    slope, middle = _curve(held_out, right, strangers, answer)
+    certain = max(threshold(5, _STRICTER), answer + _STRICTER)
+    return Calibration(suggest=_SUGGEST, answer=answer, certain=certain, slope=slope, middle=middle)
+
+
+def _passed_by(strengths: np.ndarray, share: float) -> float:
+    """The threshold that this share reaches. It is rounded down, lest one odd example in a small file set it."""
+    return float(np.quantile(strengths, 1 - share, method="lower")) if len(strengths) else 0.0
+
+
+def _curve(held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, answer: float) -> tuple[float, float]:
+    """Fitted as if a tenth of all messages were strangers. Some imagined cases steady it when real ones are few."""
+    from sklearn.linear_model import LogisticRegression
+
+    imagined = answer + np.array([-0.3, -0.15, 0.0, -0.1, 0.05, 0.3])
+    weights = [np.full(6, 2.0), np.ones(len(right)), np.full(len(strangers), len(right) / 9 / max(len(strangers), 1))]
+    curve = LogisticRegression(C=1e3).fit(
+        np.concatenate([imagined, held_out, strangers])[:, None],
+        np.concatenate([np.arange(6) >= 3, right, np.zeros(len(strangers), bool)]),
+        sample_weight=np.concatenate(weights),
+    )
+    # Contradictory examples could turn the curve over, or have an answer come with less than even odds.
+    slope = max(float(curve.coef_[0, 0]), 8.0)
+    return slope, min(max(-float(curve.intercept_[0]) / slope, _SUGGEST), answer)

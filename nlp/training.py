@@ -10,6 +10,7 @@ from nlp.classifier import text_key
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC, Example
 from nlp.models import Job, load_kind
+from nlp.ranking import Rankings
 from nlp.settings import ModelSettings
 from nlp.tidying import tidy
 
@@ -36,22 +37,27 @@ def train(
     columns = {tag: column for column, tag in enumerate((*tags, OFF_TOPIC))}
     keys = np.array([key for key, _ in distinct])
     labels = np.array([columns[tag] for _, tag in distinct])
-    job = Job(list(distinct.values()), labels, len(columns), settings, {} if cache is None else cache, progress)
+    job = Job(list(distinct.values()), labels, tags, settings, {} if cache is None else cache, progress)
     fitted = load_kind(settings.kind).fit(job)
 
     from nlp.models import backend
 
     progress("Saving the model")
-    in_scope = labels[fitted.held_out] < len(tags)
-    scores = fitted.held_out_scores[in_scope, :-1]
+    held_out = Rankings.of(fitted.held_out_scores)
+    on_topic = labels[fitted.held_out] < len(tags)
+    right = (held_out.classes[:, 0] == labels[fitted.held_out])[on_topic]
+    strengths = held_out.strengths()
+    strangers = strengths[~on_topic]
+    if fitted.strangers is not None:
+        strangers = np.append(strangers, Rankings.of(fitted.strangers).strengths())
     metrics: dict[str, float] = {"examples": len(labels), "intents": len(tags)}
-    if len(scores):
-        metrics["accuracy"] = float(np.mean(scores.argmax(axis=1) == labels[fitted.held_out][in_scope]))
+    if len(right):
+        metrics["accuracy"] = float(right.mean())
     manifest = Manifest(
         kind=settings.kind,
         tags=tags,
         pipeline=fitted.pipeline,
-        calibration=calibrate(scores.max(axis=1)),
+        calibration=calibrate(strengths[on_topic], right, strangers, len(tags)),
         metrics=metrics,
         history=fitted.history,
         summary=backend.summary(fitted.network),
@@ -59,7 +65,8 @@ def train(
     arrays = {
         "learned_keys": keys,
         "held_out_keys": keys[fitted.held_out],
-        "held_out_scores": fitted.held_out_scores.astype(np.float16),
+        "held_out_scores": held_out.scores,
+        "held_out_classes": held_out.classes,
     }
     network = fitted.network
     return Archive(manifest, backend.to_keras(network), backend.to_onnx(network), {**fitted.arrays, **arrays}).pack()

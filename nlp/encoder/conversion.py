@@ -56,15 +56,14 @@ class _Graph:
         return np.asarray(self._weights.get_tensor(self._names[name]), dtype)
 
     def serialise(self) -> bytes:
-        depth, epsilon = self._config["num_hidden_layers"], self._config["layer_norm_eps"]
-        state = self._add("LayerNormalization", "tokens", *self._norm("embeddings"), domain="", epsilon=epsilon)
-        states = []
+        depth = self._config["num_hidden_layers"]
+        states = [self._norm("tokens", "embeddings")]
         for number in range(depth):
-            state = self._layer(state, f"encoder.layer.{number}")
-            states.append(state)
-        tapped = (states[depth * 2 // 3 - 1], states[-1])
-        means = [self._add("ReduceMean", state, domain="", axes=[1]) for state in tapped]
-        output = self._add("Concat", *means, domain="", axis=1)
+            states.append(self._layer(states[-1], f"encoder.layer.{number}"))
+        # The last layer knows paraphrases best, and the middle ones remember the words.
+        tapped = (states[depth // 2], states[depth * 5 // 6], states[depth])
+        means = [self._add("ReduceMean", state, axes=[1]) for state in tapped]
+        output = self._add("Concat", *means, axis=1)
         width = self._config["hidden_size"]
         graph = helper.make_graph(
             self._nodes,
@@ -77,31 +76,39 @@ class _Graph:
         return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
 
     def _layer(self, state: str, layer: str) -> str:
-        parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
-        bias = np.concatenate([self.weight(f"{part}.bias") for part in parts])
-        projections = [self._multiply(state, part) for part in parts]
-        attended = self._add("MultiHeadAttention", *projections, bias, num_heads=self._config["num_attention_heads"])
+        matrix, scales, bias = self._quantised(
+            *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
+        )
+        whole, scale, zero = (f"{state}_{part}" for part in ("whole", "scale", "zero"))
+        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [state], [whole, scale, zero]))
+        heads = self._config["num_attention_heads"]
+        attended = self._add("QAttention", whole, matrix, bias, scale, scales, "", zero, domain=_FUSED, num_heads=heads)
         state = self._join(attended, state, f"{layer}.attention.output")
-        widen = f"{layer}.intermediate.dense"
-        wide = self._add("BiasGelu", self._multiply(state, widen), self.weight(f"{widen}.bias"))
+        wide = self._add("Gelu", self._dense(state, f"{layer}.intermediate.dense"), domain=_FUSED)
         return self._join(wide, state, f"{layer}.output")
 
     def _join(self, branch: str, trunk: str, name: str) -> str:
-        inputs = (self._multiply(branch, f"{name}.dense"), trunk, *self._norm(name), self.weight(f"{name}.dense.bias"))
-        return self._add("SkipLayerNormalization", *inputs, epsilon=self._config["layer_norm_eps"])
+        return self._norm(self._add("Add", self._dense(branch, f"{name}.dense"), trunk), name)
 
-    def _norm(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        return self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
+    def _norm(self, state: str, name: str) -> str:
+        scale, shift = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
+        return self._add("LayerNormalization", state, scale, shift, epsilon=self._config["layer_norm_eps"])
 
-    def _multiply(self, state: str, name: str) -> str:
-        matrix = self.weight(f"{name}.weight").T
+    def _dense(self, state: str, name: str) -> str:
+        matrix, scales, bias = self._quantised(name)
+        return self._add("DynamicQuantizeMatMul", state, matrix, scales, "", bias, domain=_FUSED)
+
+    def _quantised(self, *names: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Dense layers side by side: their matrix as int8, the scale of each column, and their bias."""
+        matrix = np.concatenate([self.weight(f"{name}.weight") for name in names]).T
         scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
-        return self._add("DynamicQuantizeMatMul", state, np.round(matrix / scales).astype(np.int8), scales)
+        bias = np.concatenate([self.weight(f"{name}.bias") for name in names])
+        return np.round(matrix / scales).astype(np.int8), scales, bias
 
-    def _add(self, operator: str, *inputs: str | np.ndarray, domain: str = _FUSED, **attributes: Any) -> str:
+    def _add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
     def _constant(self, value: np.ndarray) -> str:

@@ -18,7 +18,7 @@ GRAPH = "encoder.onnx"
 WORDS = "words.npy"
 PLACES = "places.npy"
 
-_CONVERSION = 1
+_CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""
 _REVISIONS = {DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
 _OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'

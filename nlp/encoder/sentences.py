@@ -36,7 +36,7 @@ class Encoder:
         return unit(self.layers(texts)[:, -1])
 
     def layers(self, texts: Sequence[str]) -> np.ndarray:
-        """The mean token vector after a middle layer and after the last: float32 [texts, layers, width]."""
+        """The mean token vector after two middle layers and the last: float32 [texts, layers, width]."""
         result = np.empty((len(texts), *self.shape), np.float32)
 
         # One text a run: int8 takes one scale for a whole batch, so neighbours would change each other's vectors.

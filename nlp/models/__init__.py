@@ -21,10 +21,15 @@ class Job:
     texts: Sequence[str]
     labels: np.ndarray
     """Each text's class. The last class is off-topic, and may have no text."""
-    classes: int
+    tags: Sequence[str]
+    """The name of each class but the last."""
     settings: ModelSettings
     cache: MutableMapping[str, bytes]
     progress: Callable[[str], None]
+
+    @property
+    def classes(self) -> int:
+        return len(self.tags) + 1
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Fitted:
     """[held_out, classes], each from a model that did not learn from that text."""
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
     history: dict[str, list[float]] = field(default_factory=dict)
+    strangers: np.ndarray | None = None
+    """[some, classes]: scores for texts of intents that the model was never shown, if the kind can tell them."""
 
 
 Reader = Callable[[Sequence[str]], dict[str, np.ndarray]]
