@@ -9,7 +9,7 @@ from time import monotonic, time
 from typing import Any, TypeVar
 
 from telegram import User
-from telegram.error import TelegramError
+from telegram.error import NetworkError, TelegramError
 
 from adapters.base import Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
 from adapters.botapi import webhook
@@ -89,10 +89,16 @@ class TelegramAdapter:
         with suppress(TelegramError):
             await client.delete_webhook()
         offset: int | None = None
-        heard = monotonic()
+        heard, reachable = monotonic(), True
 
         async def receive() -> list[dict[str, Any]]:
-            updates = await client.poll(offset)
+            nonlocal reachable
+            try:  # During an outage, a poll that returns at once shows its end sooner.
+                updates = await client.poll(offset, wait=reachable)
+            except NetworkError:
+                reachable = False
+                raise
+            reachable = True
             await self._commit(updates)
             return updates
 

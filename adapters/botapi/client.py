@@ -69,9 +69,9 @@ class Client(Bot):
         transport = Transport(settings)
         super().__init__("hidden", request=transport, get_updates_request=transport)
 
-    async def poll(self, offset: int | None) -> list[dict[str, Any]]:
+    async def poll(self, offset: int | None, *, wait: bool) -> list[dict[str, Any]]:
         """Updates as they came. `get_updates` would fail a whole batch, for ever, over one that it cannot read."""
-        wanted = {"offset": offset, "timeout": LONG_POLL, "allowed_updates": UPDATES}
+        wanted = {"offset": offset, "timeout": LONG_POLL if wait else 0, "allowed_updates": UPDATES}
         return cast(list[dict[str, Any]], await self._post("getUpdates", wanted))
 
 

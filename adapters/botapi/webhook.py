@@ -1,6 +1,7 @@
 """The server that Telegram posts updates to."""
 
 import hmac
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -10,6 +11,8 @@ from aiohttp import web
 from adapters.base import SetupError
 from adapters.network import Transient
 from adapters.settings import TelegramSettings
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -29,7 +32,8 @@ async def serving(
             return web.Response(status=400)
         try:
             await commit([update])
-        except Transient:  # Telegram posts it again.
+        except Transient as error:
+            log.warning("Telegram: %s. It will post the message again.", error)
             return web.Response(status=503)
         return web.Response()
 
