@@ -10,10 +10,10 @@ from nlp.settings import Caution
 
 _MOST_WRONG = 0.05
 """The share of on-topic messages that may get another intent's answer."""
-_LEAST_EVIDENCE = 0.27
-_MOST_EVIDENCE = 0.45
+_LEEWAY = 0.18
+"""How far the data may raise a threshold above its kind's floor, so that a muddled FAQ still gets answers."""
 _STRICTER = 0.15
-_SUGGEST = 0.16
+_SUGGESTING = 0.6
 _CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
 
 
@@ -43,7 +43,9 @@ class Calibration(BaseModel, frozen=True):
         return "suggest" if strength >= self.suggest else "unknown", False
 
 
-def calibrate(held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, intents: int) -> Calibration:
+def calibrate(
+    held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, intents: int, floor: float
+) -> Calibration:
     """From the evidence for held-out examples, whether each guess was right, and the evidence for strangers.
 
     A stranger is an example whose whole intent was hidden from the model. That is the hardest kind of off-topic
@@ -54,12 +56,12 @@ def calibrate(held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, in
 
     def threshold(strictness: float, lift: float) -> float:
         found = max(_passed_by(strangers, passing / strictness), _passed_by(mistakes, _MOST_WRONG / strictness))
-        return min(max(found, _LEAST_EVIDENCE + lift), _MOST_EVIDENCE + lift)
+        return min(max(found, floor + lift), floor + lift + _LEEWAY)
 
     answer = threshold(1, 0)
     slope, middle = _curve(held_out, right, strangers, answer)
     certain = max(threshold(5, _STRICTER), answer + _STRICTER)
-    return Calibration(suggest=_SUGGEST, answer=answer, certain=certain, slope=slope, middle=middle)
+    return Calibration(suggest=floor * _SUGGESTING, answer=answer, certain=certain, slope=slope, middle=middle)
 
 
 def _passed_by(strengths: np.ndarray, share: float) -> float:
@@ -80,4 +82,4 @@ def _curve(held_out: np.ndarray, right: np.ndarray, strangers: np.ndarray, answe
     )
     # Contradictory examples could turn the curve over, or have an answer come with less than even odds.
     slope = max(float(curve.coef_[0, 0]), 8.0)
-    return slope, min(max(-float(curve.intercept_[0]) / slope, _SUGGEST), answer)
+    return slope, min(max(-float(curve.intercept_[0]) / slope, answer / 2), answer)

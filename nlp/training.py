@@ -57,7 +57,7 @@ def train(
         kind=settings.kind,
         tags=tags,
         pipeline=fitted.pipeline,
-        calibration=calibrate(strengths[on_topic], right, strangers, len(tags)),
+        calibration=calibrate(strengths[on_topic], right, strangers, len(tags), fitted.floor),
         metrics=metrics,
         history=fitted.history,
         summary=backend.summary(fitted.network),

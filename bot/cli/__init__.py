@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import log, model, serve, transfer
+from bot.cli import evaluate, log, model, serve, transfer
 from bot.cli.output import explained, say
 
 cli = typer.Typer(
@@ -23,6 +23,7 @@ cli.command("chat")(serve.chat)
 cli.command("init")(serve.init)
 cli.command("train")(model.train)
 cli.command("classify")(model.classify)
+cli.command("eval")(evaluate.evaluate)
 cli.command("log")(log.log)
 cli.command("label")(log.label)
 cli.command("import")(transfer.import_file)

@@ -44,6 +44,8 @@ class Fitted:
     """[held_out, classes], each from a model that did not learn from that text."""
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
     history: dict[str, list[float]] = field(default_factory=dict)
+    floor: float = 0.5
+    """The least evidence for an answer, whatever the data. It depends on how readily the kind gives high scores."""
     strangers: np.ndarray | None = None
     """[some, classes]: scores for texts of intents that the model was never shown, if the kind can tell them."""
 

@@ -46,7 +46,7 @@ def fit_read_out(
             sums[label] += held_out[rows[own]].sum(axis=0, dtype=np.float64)
             if label < classes - 1 and own.sum() == sizes[label]:
                 influence = whitened[own] @ whitened[own].T
-                unseen = targets[own] - np.linalg.solve(np.eye(sizes[label]) - influence, errors[own])
+                unseen = targets[own] - np.linalg.solve(np.eye(len(influence)) - influence, errors[own])
                 sample = slice(None, None, len(labels) // _STRANGERS + 1)
                 strangers.append(unseen[sample])
                 stranger_rows.append(rows[own][sample])

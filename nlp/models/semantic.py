@@ -21,6 +21,8 @@ from nlp.tidying import tidy
 
 MAX_STORED = 3000
 
+_FLOOR = 0.27
+_FLOOR_FOR_SPELLING_ALONE = 0.2
 _RELATED = 0.45
 """A built-in off-topic text whose cosine to one of the owner's examples reaches this may be on topic here."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -59,6 +61,7 @@ def fit(job: Job) -> Fitted:
         np.arange(len(job.texts)),
         read_out.held_out[: len(job.texts)],
         likeness.index._asdict(),
+        floor=_FLOOR if encoder else _FLOOR_FOR_SPELLING_ALONE,
         strangers=read_out.strangers[read_out.stranger_rows < len(job.texts)],
     )
 

@@ -1,0 +1,93 @@
+"""`myna eval`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import one_line, print_json, say
+from bot.cli.session import open_myna
+
+if TYPE_CHECKING:
+    from bot.app import Myna
+    from nlp.evaluation.advice import Advice
+    from nlp.evaluation.measures import Measures, Outcome
+    from nlp.examples import Example
+
+_SHOWN = 10
+
+
+def evaluate(
+    context: typer.Context,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A text,intent CSV; the intent oos marks off-topic rows.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with shares from 0 to 1.")] = False,
+) -> None:
+    """Score the model on FILE, or cross-validate the FAQ and advise on it."""
+    from bot.teaching.lessons import trainable
+    from nlp.evaluation.advice import advise
+    from nlp.evaluation.measures import measure
+    from nlp.evaluation.validation import cross_validate
+    from nlp.formats import read_examples
+
+    tests = read_examples(file) if file else None
+    with open_myna(context, trained=True) as app:
+        if tests is not None:
+            outcomes, advice = _score(app, tests), []
+        else:
+            examples = [lesson.example for lesson in trainable(app)]
+            outcomes = cross_validate(examples, app.knowledge.classifier, app.settings.model, say)
+            advice = advise(examples, outcomes)
+    measures = measure(outcomes)
+    if as_json:
+        print_json(asdict(measures) | {"advice": [asdict(item) for item in advice]})
+    else:
+        for line in _describe(measures, advice):
+            print(one_line(line))
+
+
+def _score(app: Myna, tests: Sequence[Example]) -> list[Outcome]:
+    from nlp.examples import OFF_TOPIC
+
+    knowledge = app.knowledge
+    if strange := sorted({tag for _, tag in tests} - {*knowledge.faq.intents, OFF_TOPIC}):
+        say(one_line(f"These intents are not in the FAQ, so their rows count as wrong: {', '.join(strange[:_SHOWN])}."))
+    if known := sum(knowledge.known(text) is not None for text, _ in tests):
+        say(f"{known:,} of the {len(tests):,} rows equal a pattern or a label, so they are no test of the model.")
+    return list(zip(tests, knowledge.understand([text for text, _ in tests]), strict=True))
+
+
+def _describe(measures: Measures, advice: Sequence[Advice]) -> Iterator[str]:
+    yield f"{measures.on_topic:,} on-topic and {measures.off_topic:,} off-topic messages"
+    for name, share, meaning in (
+        ("Accuracy", measures.accuracy, "the best guess is right"),
+        ("Macro F1", measures.macro_f1, "the same, with each intent counting equally"),
+        ("Answered right", measures.answered_right, "on-topic messages that get their answer"),
+        ("Answered wrong", measures.answered_wrong, "on-topic messages that get another answer"),
+        ("Butts in", measures.butts_in, "off-topic messages that get an answer"),
+        ("  if overheard", measures.butts_in_overheard, "the same, in a group that the bot listens to"),
+        ("Safe answers", measures.safe_answers, "answered right, were it set to butt in on 10%"),
+    ):
+        if share is not None:
+            yield f"{name:15}{share:7.1%}  {meaning}"
+    if measures.intents:
+        yield from ("", "Examples  Precision  Recall    F1  Intent")
+    for score in measures.intents:
+        yield f"{score.examples:8}{score.precision:11.0%}{score.recall:8.0%}{score.f1:6.0%}  {score.tag}"
+    if measures.confusions:
+        yield from ("", "Most confused")
+    for pair in measures.confusions[:_SHOWN]:
+        yield f"{pair.count:4} x {pair.tag} taken for {pair.guessed}"
+        yield from (f"         {text[:100]}" for text in pair.texts)
+    if advice:
+        yield from ("", "Advice")
+    for kind in dict.fromkeys(item.kind for item in advice):
+        messages = [item.message for item in advice if item.kind == kind]
+        yield from (f"- {message}" for message in messages[:_SHOWN])
+        if len(messages) > _SHOWN:
+            yield f"  There are {len(messages) - _SHOWN} more like this, which --json lists."
