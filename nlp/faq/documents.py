@@ -1,5 +1,6 @@
 """From bytes to text and JSON, within limits."""
 
+import io
 import json
 import re
 import unicodedata
@@ -29,7 +30,9 @@ def check_size(size: int, name: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     check_size(len(data), name)
-    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=MAX_BYTES)
+    # Plain English lines read the same in every code page, yet would outvote a few Korean ones. UTF-16 has NULs.
+    telling = data if b"\0" in data else b"".join(line for line in io.BytesIO(data) if not line.isascii())
+    found = chardet.detect(telling, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=MAX_BYTES)
     try:
         return data.decode(found["encoding"] or "utf-8").removeprefix("\ufeff")
     except UnicodeError:

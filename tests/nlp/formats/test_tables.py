@@ -74,8 +74,10 @@ def test_a_table_reads_the_same_however_it_was_saved(saved, content):
         ("cp1251", "Как вернуть товар"),
     ],
 )
-def test_excels_encodings_are_read(saved, encoding, text):
-    assert read_examples(saved(f"text;intent\r\n{text};a\r\n", encoding)) == [(text, "a")]
+@pytest.mark.parametrize("english_rows", [0, 500])
+def test_excels_encodings_are_read(saved, encoding, text, english_rows):
+    english = "where can I find the rules of this server;b\r\n" * english_rows
+    assert read_examples(saved(f"text;intent\r\n{english}{text};a\r\n", encoding))[-1] == (text, "a")
 
 
 def test_an_apostrophe_before_a_sign_is_part_of_a_data_sets_text(saved):
