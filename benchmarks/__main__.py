@@ -11,6 +11,9 @@ from benchmarks.harness import Bench, Row
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
     "understanding",
+    "loop",
+    "gate",
+    "load",
 ]
 
 

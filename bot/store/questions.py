@@ -1,20 +1,25 @@
 """The review queue: distinct questions that wait for a label."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, delete, func, select, text, update
 
 from bot.store.database import upsert
 from bot.store.messages import LABELLED, Message
 from bot.store.tables import messages, questions
 
 Question = Message
-"""The question's latest message, with `asked`, `priority` and `topic`."""
+"""The question's latest message, with `asked`, `priority`, `raised`, `worth` and `topic`."""
 
-_OPEN = LABELLED.add_columns(questions.c.asked, questions.c.priority, questions.c.topic).join(
+DOUBTED = 100.0
+"""What a label that was set aside adds to its question's priority. It puts the question before all others."""
+
+_OPEN = LABELLED.add_columns(*questions.c["asked", "priority", "raised", "worth", "topic"]).join(
     questions, questions.c.message_id == messages.c.id
 )
+# Literal, or the database would not see that its partial indexes apply.
+_RAISED, _PLANNED = text("raised > 0"), text("worth >= 0")
 
 
 class Asking(NamedTuple):
@@ -25,6 +30,7 @@ class Asking(NamedTuple):
     priority: float
     missed: bool
     asked: int = 1
+    raised: float = 0
 
 
 def add(connection: Connection, askings: Sequence[Asking]) -> None:
@@ -32,8 +38,11 @@ def add(connection: Connection, askings: Sequence[Asking]) -> None:
         return
     statement = upsert(connection, questions)
     new = statement.excluded
-    sums = {name: questions.c[name] + new[name] for name in ("asked", "priority")}
-    changes = {**sums, "message_id": new.message_id, "missed": new.missed}
+    sums = {name: questions.c[name] + new[name] for name in ("asked", "priority", "raised")}
+    # A label that was set aside stays on its card, where a moderator can confirm it.
+    doubted = (questions.c.raised >= DOUBTED) & (new.raised < DOUBTED)
+    shown = case((doubted, questions.c.message_id), else_=new.message_id)
+    changes = {**sums, "worth": questions.c.worth + new.priority, "message_id": shown, "missed": new.missed}
     # In one order, so that two processes cannot deadlock.
     rows = [asking._asdict() for asking in sorted(askings)]
     connection.execute(statement.on_conflict_do_update(index_elements=["question"], set_=changes), rows)
@@ -43,7 +52,7 @@ def reopen(connection: Connection, message: Message, priority: float) -> None:
     """Puts a message's question into the queue, or further up in it."""
     asked = 0 if is_open(connection, message.question) else times_asked(connection, message.question)
     missed = message.decision != "answer" or message.helped is False
-    add(connection, [Asking(message.question, message.id, priority, missed, asked)])
+    add(connection, [Asking(message.question, message.id, priority, missed, asked, raised=priority)])
 
 
 def close(connection: Connection, question: str) -> None:
@@ -67,8 +76,28 @@ def count(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(questions)).scalar_one()
 
 
+def newest(connection: Connection) -> int:
+    return connection.scalar(select(func.max(questions.c.message_id))) or 0
+
+
 def foremost(connection: Connection, limit: int) -> Sequence[Question]:
-    return _rows(connection, select(questions.c.message_id).order_by(questions.c.priority.desc()).limit(limit))
+    """By the priorities that they gathered when they were asked."""
+    return _rows(connection, _highest(questions.c.priority, limit))
+
+
+def worthiest(connection: Connection, limit: int) -> Sequence[Question]:
+    """Labels that were set aside, then by worth, or by priority where a question has no worth yet."""
+    raised, planned = _highest(questions.c.raised, limit), _highest(questions.c.worth, limit)
+    rows = _rows(connection, raised.where(_RAISED), planned.where(_PLANNED), _highest(questions.c.priority, limit))
+    return sorted(rows, key=lambda row: (row.raised < DOUBTED, -(row.priority if row.worth is None else row.worth)))[
+        :limit
+    ]
+
+
+def set_worths(connection: Connection, gains: Mapping[str, float]) -> None:
+    """A question's worth is its gain and what feedback has added. Other questions lose theirs."""
+    connection.execute(update(questions).where(_PLANNED).values(worth=None))
+    _set_each(connection, gains, worth=questions.c.raised + bindparam("value"))
 
 
 def misses(connection: Connection, limit: int, since: float = 0) -> Sequence[Question]:
@@ -87,9 +116,7 @@ def in_topics(connection: Connection) -> Sequence[Question]:
 
 def set_topics(connection: Connection, topics: Mapping[str, int]) -> None:
     connection.execute(update(questions).where(questions.c.topic > 0).values(topic=None))
-    if topics:
-        statement = update(questions).where(questions.c.question == bindparam("key")).values(topic=bindparam("number"))
-        connection.execute(statement, [{"key": key, "number": number} for key, number in topics.items()])
+    _set_each(connection, topics, topic=bindparam("value"))
 
 
 def hand_on(connection: Connection, person: str) -> None:
@@ -102,6 +129,16 @@ def hand_on(connection: Connection, person: str) -> None:
     connection.execute(shared.values(message_id=latest, asked=asked))
 
 
-def _rows(connection: Connection, ids: Select[int]) -> Sequence[Question]:
-    chosen = _OPEN.where(messages.c.id.in_(connection.scalars(ids).all()))
-    return sorted(connection.execute(chosen), key=lambda row: (-row.priority, row.id))
+def _highest(column: ColumnElement[float], limit: int) -> Select[int]:
+    return select(questions.c.message_id).order_by(column.desc()).limit(limit)
+
+
+def _rows(connection: Connection, *selections: Select[int]) -> Sequence[Question]:
+    ids = {message_id for selection in selections for message_id in connection.scalars(selection)}
+    return sorted(connection.execute(_OPEN.where(messages.c.id.in_(ids))), key=lambda row: (-row.priority, row.id))
+
+
+def _set_each(connection: Connection, values: Mapping[str, float], **change: ColumnElement[Any]) -> None:
+    if values:
+        statement = update(questions).where(questions.c.question == bindparam("key")).values(change)
+        connection.execute(statement, [{"key": key, "value": value} for key, value in sorted(values.items())])

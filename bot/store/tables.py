@@ -75,9 +75,13 @@ questions = Table(
     Column("message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), nullable=False, index=True),
     Column("asked", Integer, nullable=False),
     Column("priority", Double, nullable=False, index=True),
+    Column("raised", Double, nullable=False),  # the part of the priority that came from feedback or from the gate
+    Column("worth", Double),  # takes the place of the priority once the live model has compared the questions
     Column("missed", Boolean, nullable=False),
     Column("topic", Id, index=True),
     Index(None, "missed", "asked", "message_id"),
+    Index(None, "raised", sqlite_where=text("raised > 0"), postgresql_where=text("raised > 0")),
+    Index(None, "worth", sqlite_where=text("worth >= 0"), postgresql_where=text("worth >= 0")),
 )
 
 # Counts by day, so that statistics never read the log. They name no person.

@@ -62,10 +62,10 @@ def _judge(
     if not knowledge.model or not old:
         return Verdict(accepted=True)
     seen = set(old)
-    fresh = (place for place, lesson in enumerate(new) if lesson.message_id and lesson not in seen)
-    suspects = [place for place in fresh if new[place].message_id not in trusted]
+    fresh = {place for place, lesson in enumerate(new) if lesson.message_id and lesson not in seen}
+    confirmed = {place for place in fresh if new[place].message_id in trusted}
     before, after = ([lesson.example for lesson in lessons] for lessons in (old, new))
-    return judge(before, after, suspects, knowledge.classifier, candidate)
+    return judge(before, after, fresh - confirmed, knowledge.classifier, candidate, confirmed)
 
 
 def _report(old: Sequence[Lesson], syllabus: Syllabus, verdict: Verdict, accepted: bool) -> Report:

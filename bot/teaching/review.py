@@ -5,14 +5,22 @@ from typing import NamedTuple
 
 from bot.app import Myna
 from bot.knowledge.snapshot import Knowledge
-from bot.store import memory, questions
+from bot.store import labels, memory, questions
 from bot.store.messages import Message
 from bot.store.questions import Question
+from bot.teaching import topics
+from bot.teaching.upkeep import keep_up
 from nlp.guess import Guess
-from nlp.usefulness import order
+from nlp.topics import vectors_of
+from nlp.usefulness import gains, usefulness
 
-CONSIDERED = 60
+SHOWN = 30
+COMPARED = 2500
 """How many of the foremost questions the live model looks at again, to choose among them."""
+REMEMBERED = 300
+"""How many of the latest labels make questions like theirs less urgent."""
+WAITED_FOR = 25
+"""Up to this many questions are compared while the moderator waits."""
 
 HELD_FOR = 10 * 60
 SKIPPED_FOR = 24 * 3600
@@ -25,25 +33,21 @@ class Card(NamedTuple):
     """The likeliest tags."""
 
 
-def queue(app: Myna, person: str, limit: int = CONSIDERED) -> list[Card]:
+def queue(app: Myna, person: str, limit: int = SHOWN) -> list[Card]:
     """The most useful questions first, without those that this person skipped or that another moderator holds."""
-    with app.db.read() as connection:
-        passed = {key.rpartition(":")[2] for key in memory.under(connection, f"skip:{person}:")}
-        passed |= {key.rpartition(":")[2] for key in memory.under(connection, "card:", other_than=person)}
-        foremost = questions.foremost(connection, CONSIDERED + len(passed))
-    waiting: list[Question] = [question for question in foremost if question.question not in passed]
-    knowledge = app.knowledge
-    guesses = knowledge.classifier.classify([question.text for question in waiting]) if waiting else []
-    places = order(guesses, [question.priority for question in waiting])
-    return [_card(knowledge, waiting[place], waiting[place].asked, guesses[place]) for place in places[:limit]]
+    rows, knowledge = _open_to(app, person, limit), app.knowledge
+    guesses = knowledge.classifier.classify([row.text for row in rows]) if rows else []
+    return [_card(knowledge, row, row.asked, guess) for row, guess in zip(rows, guesses, strict=True)]
 
 
 def next_card(app: Myna, person: str) -> Card | None:
     """Holds the card for this person for a while, so that no other moderator is handed it."""
-    for card in queue(app, person):
+    for row in _open_to(app, person, SHOWN):
         with app.db.write() as connection:
-            if memory.claim(connection, f"card:{card.message.question}", seconds=HELD_FOR, person=person, renew=True):
-                return card
+            held = memory.claim(connection, f"card:{row.question}", seconds=HELD_FOR, person=person, renew=True)
+        if held:
+            knowledge = app.knowledge
+            return _card(knowledge, row, row.asked, knowledge.classifier.classify([row.text])[0])
     return None
 
 
@@ -63,6 +67,35 @@ def skip(app: Myna, person: str, message: Message) -> None:
 def waiting(app: Myna) -> int:
     with app.db.read() as connection:
         return questions.count(connection)
+
+
+def _open_to(app: Myna, person: str, limit: int) -> list[Question]:
+    if count := waiting(app):
+        keep_up(app, "review", lambda: _plan(app, count), quick=count <= WAITED_FOR)
+    if count > topics.WAITED_FOR:  # Topics are a tap away, and will be ready.
+        topics.prepare(app)
+    with app.db.read() as connection:
+        passed = {key.rpartition(":")[2] for key in memory.under(connection, f"skip:{person}:")}
+        passed |= {key.rpartition(":")[2] for key in memory.under(connection, "card:", other_than=person)}
+        return [row for row in questions.worthiest(connection, limit + len(passed)) if row.question not in passed][
+            :limit
+        ]
+
+
+def _plan(app: Myna, count: int) -> None:
+    """Has the live model look at the foremost questions again, and stores what a label on each would be worth."""
+    knowledge = app.knowledge
+    with app.db.read() as connection:
+        rows = questions.foremost(connection, COMPARED)
+        labelled = [
+            message.text for message in labels.recent(connection, min(count, REMEMBERED)) if not message.set_aside
+        ]
+    texts = [row.text for row in rows]
+    needs = [row.asked * usefulness(guess) for row, guess in zip(rows, knowledge.understand(texts), strict=True)]
+    vectors = vectors_of(knowledge.classifier, [*texts, *labelled], knowledge.index.examples)
+    found = gains(needs, vectors[: len(rows)], vectors[len(rows) :])
+    with app.db.write() as connection:
+        questions.set_worths(connection, {row.question: gain for row, gain in zip(rows, found, strict=True)})
 
 
 def _card(knowledge: Knowledge, message: Message, asked: int, guess: Guess) -> Card:

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 from bot.app import Myna
 from bot.errors import Refusal
+from bot.knowledge.snapshot import Knowledge
 from bot.store import memory, questions
 from bot.store.questions import Question
 from bot.teaching import editing, labelling
+from bot.teaching.upkeep import keep_up
+from nlp.topics import group, vectors_of
 
 GROUPED = 1500
 """The most questions that are grouped: the most asked, then the newest."""
 
-FRESH_FOR = 15 * 60
-WAITED_FOR = 300
+WAITED_FOR = 120
 """Up to this many questions are grouped while the moderator waits."""
+
+_KEPT_FOR = 365 * 24 * 3600
 
 
 class Topic(NamedTuple):
@@ -23,36 +27,44 @@ class Topic(NamedTuple):
     questions: Sequence[Question]
 
 
-def regroup(app: Myna) -> None:
-    from nlp.topics import group  # scikit-learn is slow to import.
-
+def regroup(app: Myna, limit: int = GROUPED) -> None:
     knowledge = app.knowledge
     with app.db.read() as connection:
-        missed = [row for row in questions.misses(connection, GROUPED) if not knowledge.known(row.text)]
-    groups = group(knowledge.classifier.embed([row.text for row in missed])) if missed else []
+        missed = questions.misses(connection, limit)
+    missed = _still_missed(knowledge, missed)
+    texts = [row.text for row in missed]
+    places = group(vectors_of(knowledge.classifier, texts, knowledge.index.examples)) if texts else []
     # A topic is numbered by its oldest question, so that its buttons outlast a regrouping.
-    numbers = {
-        missed[place].question: min(missed[other].id for other in places) for places in groups for place in places
-    }
+    groups = {min(missed[place].id for place in members): [missed[place] for place in members] for members in places}
+    with app.db.read() as connection:
+        summaries = {
+            number: (questions.people_asking(connection, [row.question for row in rows]), rows[0].id)
+            for number, rows in groups.items()
+        }
     with app.db.write() as connection:
-        questions.set_topics(connection, numbers)
+        questions.set_topics(connection, {row.question: number for number, rows in groups.items() for row in rows})
+        memory.put(connection, "topics", summaries, seconds=_KEPT_FOR)
+
+
+def prepare(app: Myna) -> None:
+    """Regroups in the background, if that is due."""
+    keep_up(app, "topics", lambda: regroup(app), quick=False)
 
 
 def topics(app: Myna) -> list[Topic]:
     """Those that the most people asked about come first. A long queue is regrouped in the background."""
-    with app.db.write() as connection:
+    with app.db.read() as connection:
         short = len(questions.misses(connection, WAITED_FOR + 1)) <= WAITED_FOR
-        stale = not short and memory.claim(connection, "topics", seconds=FRESH_FOR)
-    if short:
-        regroup(app)
-    elif stale:
-        app.platforms.in_background(lambda: regroup(app))
+        never_grouped = memory.get(connection, "topics") is None
+    if never_grouped and not short:
+        regroup(app, WAITED_FOR)
+    keep_up(app, "topics", lambda: regroup(app), quick=short)
     return _stored(app)
 
 
 def topic(app: Myna, topic_id: int) -> Topic:
     for found in _stored(app):
-        if found.id == topic_id:
+        if found.id == topic_id or any(row.id == topic_id for row in found.questions):
             return found
     raise Refusal("topics.gone")
 
@@ -74,14 +86,28 @@ def check_patterns(app: Myna, ids: Sequence[int], patterns: Sequence[str]) -> No
             labelling.check_own_words(app, message, pattern)
 
 
+def _still_missed(knowledge: Knowledge, rows: Sequence[Question]) -> list[Question]:
+    """Without those that the bot has since learned to answer."""
+    version = knowledge.model and knowledge.model.version
+    older = [row.text for row in rows if row.model_version != version and row.helped is not False]
+    learned = {
+        text for text, guess in zip(older, knowledge.understand(older), strict=True) if guess.decision == "answer"
+    }
+    return [row for row in rows if row.text not in learned and not knowledge.known(row.text)]
+
+
 def _stored(app: Myna) -> list[Topic]:
     groups: dict[int, list[Question]] = {}
     with app.db.read() as connection:
+        summaries = memory.get(connection, "topics") or {}
         for row in questions.in_topics(connection):
             groups.setdefault(row.topic, []).append(row)
-        found = [
-            Topic(number, questions.people_asking(connection, [row.question for row in rows]), rows)
-            for number, rows in groups.items()
-            if rows[1:]
-        ]
+
+    def described(number: int, rows: Sequence[Question]) -> Topic:
+        # Counting people reads every message of a topic, so the count is as old as the grouping.
+        people, central = summaries.get(str(number), (len(rows), 0))
+        asked = sum(row.asked for row in rows)
+        return Topic(number, min(people, asked), sorted(rows, key=lambda row: (row.id != central, -row.asked)))
+
+    found = [described(number, rows) for number, rows in groups.items() if rows[1:]]
     return sorted(found, key=lambda topic: (-topic.people, -len(topic.questions), topic.id))

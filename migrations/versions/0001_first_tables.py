@@ -166,6 +166,8 @@ def upgrade() -> None:
         sa.Column("message_id", ID, nullable=False),
         sa.Column("asked", sa.Integer(), nullable=False),
         sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("raised", sa.Double(), nullable=False),
+        sa.Column("worth", sa.Double(), nullable=True),
         sa.Column("missed", sa.Boolean(), nullable=False),
         sa.Column("topic", ID, nullable=True),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_questions_message_id", ondelete="CASCADE"),
@@ -174,4 +176,18 @@ def upgrade() -> None:
     op.create_index("ix_questions_message_id", "questions", ["message_id"])
     op.create_index("ix_questions_missed_asked_message_id", "questions", ["missed", "asked", "message_id"])
     op.create_index("ix_questions_priority", "questions", ["priority"])
+    op.create_index(
+        "ix_questions_raised",
+        "questions",
+        ["raised"],
+        sqlite_where=sa.text("raised > 0"),
+        postgresql_where=sa.text("raised > 0"),
+    )
     op.create_index("ix_questions_topic", "questions", ["topic"])
+    op.create_index(
+        "ix_questions_worth",
+        "questions",
+        ["worth"],
+        sqlite_where=sa.text("worth >= 0"),
+        postgresql_where=sa.text("worth >= 0"),
+    )

@@ -1,0 +1,43 @@
+"""Redoes slow work on the review queue when the queue or the model has changed, without making anyone wait."""
+
+import time
+from collections.abc import Callable
+
+from bot.app import Myna
+from bot.store import memory, questions
+
+FRESH_FOR = 5 * 60
+"""How long slow work stands while questions come and go, unless the model changes or the queue grows by a tenth."""
+
+_KEPT_FOR = 24 * 3600
+
+
+def keep_up(app: Myna, name: str, work: Callable[[], None], *, quick: bool) -> None:
+    """Quick work is done at once. Other work is done in the background, by one process at a time."""
+    key, model = f"upkeep:{name}", app.knowledge.model
+    with app.db.read() as connection:
+        last = memory.get(connection, key)
+        now = {
+            "model": model and model.version,
+            "newest": questions.newest(connection),
+            "count": questions.count(connection),
+        }
+    if last and last["model"] == now["model"]:
+        recent = time.time() < last.pop("time") + FRESH_FOR and now["count"] <= 1.1 * last["count"]
+        if last == now or (recent and not quick):
+            return
+
+    def do() -> None:
+        work()
+        with app.db.write() as connection:
+            memory.put(connection, key, {**now, "time": time.time()}, seconds=_KEPT_FOR)
+
+    def do_unless_under_way() -> None:
+        with app.db.lock(name, wait=False) as had:
+            if had:
+                do()
+
+    if quick:
+        do()
+    else:
+        app.platforms.in_background(do_unless_under_way)
