@@ -20,6 +20,8 @@ PATIENCE = 30
 class Platforms:
     def __init__(self) -> None:
         self.adapters: dict[str, Adapter] = {}
+        self.expected: tuple[str, ...] = ()
+        """The platforms that this process is meant to serve, connected or not."""
         self.children: set[subprocess.Popen[str]] = set()
         """Processes that end when this one does."""
         self._jobs: set[threading.Thread] = set()

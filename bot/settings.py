@@ -26,6 +26,14 @@ class ConversationSettings(BaseModel):
     action_seconds: float = Field(10, gt=0)
 
 
+class MonitoringSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    port: int = Field(0, ge=0, le=65535)
+    """Of /healthz and /metrics. 0 means that they are not served."""
+    host: str = "127.0.0.1"
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MYNA_", env_nested_delimiter="__", frozen=True, extra="forbid")
 
@@ -37,6 +45,7 @@ class Settings(BaseSettings):
     keep_days: float = Field(90, gt=0)
     model: ModelSettings = ModelSettings()
     conversation: ConversationSettings = ConversationSettings()
+    monitoring: MonitoringSettings = MonitoringSettings()
     telegram: TelegramSettings = TelegramSettings()
     discord: DiscordSettings = DiscordSettings()
     _config: Path | None = PrivateAttr(None)

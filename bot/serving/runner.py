@@ -40,6 +40,7 @@ def adapters_for(settings: Settings) -> list[Adapter]:
 
 async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> None:
     """Raises UserError once no platform is left that could work."""
+    app.platforms.expected = tuple(adapter.platform for adapter in adapters)
     dispatcher = Dispatcher(app)
     platforms: asyncio.Future[Any] = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
     background = asyncio.gather(Chores(app).run(), every(1, dispatcher.resume))

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from bot.errors import UserError
 
@@ -25,6 +25,8 @@ class Database:
         self.shared = self.engine.dialect.name == "postgresql"
         # SQLite makes a waiting writer sleep and poll, where a lock hands over at once.
         self._writer: AbstractContextManager[object] = nullcontext() if self.shared else threading.Lock()
+        self.writable = True
+        """False from a write that the database could not take, as on a full disk, until one that it could."""
         self._migrate()
 
     def read(self) -> Connection:
@@ -32,10 +34,15 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._writer, self.engine.begin() as connection:
-            if not self.shared:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._writer, self.engine.begin() as connection:
+                if not self.shared:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        except OperationalError:
+            self.writable = False
+            raise
+        self.writable = True
 
     @contextmanager
     def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
