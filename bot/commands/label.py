@@ -40,6 +40,7 @@ def _subject(call: Call) -> tuple[Message, str]:
         return labelling.logged(call.app, int(numbered[1])), (numbered[2] or "").strip()
     with call.app.db.read() as connection:
         own = messages.exchange(connection, call.person, call.event.chat.id, 1)
-    if not own or not call.text:
+    # In a group this may be a reply to the bot, and then the caller does not mean their own message.
+    if not own or not call.text or not call.event.chat.private:
         raise Refusal("label.usage")
     return own[0], call.text

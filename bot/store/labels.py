@@ -40,6 +40,11 @@ def recent(connection: Connection, limit: int) -> Sequence[Message]:
     return connection.execute(_ALL.order_by(labels.c.time.desc()).limit(limit)).all()
 
 
+def set_aside_on(connection: Connection, question: str) -> Sequence[Message]:
+    doubted = select(labels.c.message_id).where(labels.c.set_aside).correlate(None)
+    return [row for row in connection.execute(_ALL.where(messages.c.id.in_(doubted))) if row.question == question]
+
+
 def set_aside(connection: Connection, message_ids: Collection[int], aside: bool = True) -> None:
     for message_id in message_ids:
         connection.execute(update(labels).where(labels.c.message_id == message_id).values(set_aside=aside))

@@ -12,9 +12,6 @@ from bot.store.models import Lesson
 from bot.teaching.lessons import may_train
 from nlp.text import normalise
 
-DOUBTED = 100.0
-"""The review priority of a label that was set aside, which puts it before ordinary questions."""
-
 
 def logged(app: Myna, message_id: int) -> Message:
     with app.db.read() as connection:
@@ -33,7 +30,11 @@ def label_all(app: Myna, ids: Sequence[int], tag: str, author: str, rewording: s
             if rewording is not None:
                 check_own_words(app, message, rewording)
             words = rewording.strip() if rewording else message.rewording
-            confirmed = bool(message.set_aside or (message.confirmed and message.label == tag))
+            # A card shows a question's latest message, which need not be the one whose label was set aside.
+            doubted = labels.set_aside_on(connection, message.question)
+            for other in doubted:
+                labels.put(connection, other.id, tag, other.rewording, author, confirmed=True)
+            confirmed = bool(doubted or (message.confirmed and message.label == tag))
             labels.put(connection, message.id, tag, words, author, confirmed=confirmed)
             questions.close(connection, message.question)
         return [_require(connection, message_id) for message_id in ids]
@@ -53,7 +54,7 @@ def set_aside(connection: Connection, ids: Collection[int]) -> None:
     labels.set_aside(connection, ids)
     for message_id in ids:
         if (message := messages.get(connection, message_id)) and message.label is not None:
-            questions.reopen(connection, message, DOUBTED)
+            questions.reopen(connection, message, questions.DOUBTED)
 
 
 def still_labelled(connection: Connection, lessons: Collection[Lesson]) -> set[int]:

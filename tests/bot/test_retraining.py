@@ -58,6 +58,15 @@ def test_a_label_that_a_moderator_confirms_is_not_blamed_again(bot, strict_gate)
     assert "1 from labels" in retrain(bot)
 
 
+def test_a_set_aside_label_is_settled_through_a_later_asking_of_its_question(bot, strict_gate):
+    teach(bot, "qwzx vbnk", "refund")
+    retrain(bot)
+    bot.member.says("Qwzx vbnk?")
+    bot.moderator.says("/label 2 hours")
+    report = retrain(bot)
+    assert "1 from labels" in report and "set aside" not in report
+
+
 def test_force_overrides_the_gate(bot, strict_gate):
     teach(bot, "qwzx vbnk", "refund")
     retrain(bot)
