@@ -51,6 +51,10 @@ class Encoder:
                 list(pool.map(encode, range(_THREADS)))
         return result
 
+    def count_pieces(self, text: str) -> int:
+        """Not counting the marks of its start and end."""
+        return len(self._tokenize(text)) - 2
+
     def _token_vectors(self, text: str) -> np.ndarray:
         ids = self._tokenize(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
         ids = ids[:-1][: len(self._places) - 1] + ids[-1:]

@@ -9,42 +9,57 @@ from nlp.models.backend import keras
 from nlp.ngrams import NgramIndex
 from nlp.vectors import unit
 
+MAX_STORED = 3000
+
 _SHARPNESS = 1.75
+_RELATED = 0.33
+"""The likeness of texts whose mean cosine is 0.54."""
 
 
 class Likeness:
-    """Compares texts with the `stored` ones among them: 1 for the same text, about 0 for an unrelated one."""
+    """Compares texts with the stored ones among them: 1 for the same text, about 0 for an unrelated one."""
 
-    def __init__(self, texts: Sequence[str], layers: np.ndarray | None, stored: np.ndarray) -> None:
-        self.stored = stored
-        self.index = NgramIndex.of([texts[row] for row in stored])
-        self._texts, self._layers = texts, layers
-        self._inputs = {"spelling": keras.Input((len(stored),), name="spelling")}
-        cosine = self._inputs["spelling"]
-        if layers is not None:
-            self._inputs["meaning"] = keras.Input(layers.shape[1:], name="meaning")
-            centre = layers[stored].mean(axis=0, dtype=np.float32)
-            centred = keras.layers.Rescaling(1.0, (-centre).tolist(), name="centre")(self._inputs["meaning"])
-            directions = keras.layers.Flatten()(keras.layers.UnitNormalization()(centred))
-            meaning = _dense(directions, unit(layers[stored] - centre).reshape(len(stored), -1).T, "stored_examples")
-            cosine = keras.layers.Rescaling(1 / (1 + layers.shape[1]), name="mean_cosine")(cosine + meaning)
-        raised = keras.layers.Activation("exponential")(keras.layers.Rescaling(_SHARPNESS, name="sharpen")(cosine))
+    def __init__(self, texts: Sequence[str], layers: np.ndarray, labels: np.ndarray) -> None:
+        """`layers` are the encoder's vectors for each text; without an encoder there are none."""
+        self.stored = _choose_stored(labels)
+        self.index = NgramIndex.of([texts[row] for row in self.stored])
+        self._texts, self._layers, self._labels = texts, layers, labels
+        self._inputs = {"spelling": keras.Input((len(self.stored),), name="spelling")}
+        cosines = self._inputs["spelling"] + self._meaning() if layers.size else self._inputs["spelling"]
+        sharpened = keras.layers.Rescaling(_SHARPNESS / (1 + layers.shape[1]), name="sharpen")(cosines)
         scale = float(1 / np.expm1(_SHARPNESS))
+        raised = keras.layers.Activation("exponential", name="exponential")(sharpened)
         self._output = keras.layers.Rescaling(scale, -scale, name="likeness")(raised)
         self._model = keras.Model(self._inputs, self._output)
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         """[rows, stored]"""
         batch = {"spelling": self.index.cosines([self._texts[row] for row in rows], len(self.stored))}
-        if self._layers is not None:
+        if self._layers.size:
             batch["meaning"] = self._layers[rows].astype(np.float32)
         return np.asarray(self._model(batch))
 
-    def cosines(self, rows: np.ndarray) -> np.ndarray:
-        return np.asarray(np.log1p(self.of(rows) * np.expm1(_SHARPNESS)) / _SHARPNESS)
+    def related(self, rows: np.ndarray, intents: int) -> np.ndarray:
+        """Those of the rows that are much like an example of one of the intents."""
+        return np.asarray(rows[self.of(rows)[:, self._labels[self.stored] < intents].max(axis=1) >= _RELATED])
 
     def network(self, read_out: np.ndarray) -> Any:
-        return keras.Model(self._inputs, _dense(self._output, read_out, "read_out"), name="semantic")
+        inputs, scores = dict(self._inputs), _dense(self._output, read_out, "read_out")
+        if self._layers.size:
+            inputs["boost"] = keras.Input((1,), name="boost")
+            scores *= inputs["boost"]
+        return keras.Model(inputs, scores, name="semantic")
+
+    def _meaning(self) -> Any:
+        """The cosines to the stored examples, summed over the encoder's layers."""
+        _, depth, width = self._layers.shape
+        vectors = self._inputs["meaning"] = keras.Input((depth, width), name="meaning")
+        examples = self._layers[self.stored].astype(np.float32)
+        centre = examples.mean(axis=0)
+        centred = keras.layers.Rescaling(1.0, (-centre).tolist(), name="centre")(vectors)
+        directions = keras.layers.UnitNormalization()(centred)
+        stored = unit(examples - centre).reshape(len(examples), -1).T
+        return _dense(keras.layers.Flatten()(directions), stored, "stored_examples")
 
 
 def _dense(inputs: Any, weights: np.ndarray, name: str) -> Any:
@@ -52,3 +67,11 @@ def _dense(inputs: Any, weights: np.ndarray, name: str) -> Any:
     outputs = layer(inputs)
     layer.set_weights([weights])
     return outputs
+
+
+def _choose_stored(labels: np.ndarray) -> np.ndarray:
+    """At most `MAX_STORED` rows, taken from each class in turn so that small classes keep all of theirs."""
+    shuffled = np.random.default_rng(0).permutation(len(labels))
+    grouped = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    turns = np.arange(len(labels)) - np.searchsorted(labels[grouped], labels[grouped])
+    return np.sort(grouped[np.argsort(turns, kind="stable")[:MAX_STORED]])

@@ -1,6 +1,7 @@
 """The default kind: a message's likeness to stored examples, in meaning and in spelling, and a learned read-out."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -12,67 +13,90 @@ from nlp.encoder.caching import cached_layers
 from nlp.encoder.files import identity
 from nlp.encoder.sentences import Encoder, load_encoder
 from nlp.errors import InputError
+from nlp.language import languages
 from nlp.models import Fitted, Job, Reader
 from nlp.ngrams import NgramIndex
 from nlp.off_topic import off_topic_texts
 from nlp.settings import NO_ENCODER, ModelSettings
+from nlp.spelling import Speller, common_words
 from nlp.text import normalise
 from nlp.tidying import tidy
 
-MAX_STORED = 3000
-
 _FLOOR = 0.27
 _FLOOR_FOR_SPELLING_ALONE = 0.2
-_RELATED = 0.45
-"""A built-in off-topic text whose cosine to one of the owner's examples reaches this may be on topic here."""
+_FOREIGN_BOOST = 1.4
+"""A question in another language than the examples shares no spelling with them, so all its scores are lower."""
+_GIBBERISH_BOOST = 0.4
+"""To the encoder a few random letters are much like any other short noise, such as "hi"."""
+_FAMILIAR = 0.4
+_SHORT = 4
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d]{3}|[\u3040-\ud7a3]{2}")
 
 
 def fit(job: Job) -> Fitted:
-    names = _tag_names(job)
-    background = off_topic_texts()
-    texts = [*job.texts, *names.values(), *background]
+    own = [_plain(text) for text in job.texts]
+    names = _tag_names(job.tags, set(own))
+    spoken = _main_languages(job)
+    # Sentences in another language would teach that the language itself is off-topic.
+    background = [_plain(text) for text in off_topic_texts() if len(text) <= _SHORT or not _is_foreign(text, spoken)]
+    texts = [*own, *names.values(), *background]
     labels = np.array([*job.labels, *names, *[len(job.tags)] * len(background)])
-    own = len(texts) - len(background)
     # Importing TensorFlow takes as long as encoding a large FAQ, so the two share the time.
     with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "nlp.models.backend")
         encoder = None if job.settings.encoder == NO_ENCODER else load_encoder(job.settings.encoder, job.progress)
-        layers = cached_layers(encoder, [_plain(text) for text in texts], job.cache, job.progress) if encoder else None
-        if not encoder:
+        if encoder:
+            layers = cached_layers(encoder, texts, job.cache, job.progress)
+        else:
+            layers = np.empty((len(texts), 0, 0), np.float16)
             job.cache.clear()
-        job.progress(f"Training on {len(job.texts):,} examples")
+        job.progress(f"Training on {len(own):,} examples")
 
     from nlp.models.likeness import Likeness
     from nlp.models.ridge import fit_read_out
 
-    likeness = Likeness(texts, layers, _choose_stored(labels))
-    on_topic = labels[likeness.stored] < len(job.tags)
-    related = likeness.cosines(np.arange(own, len(texts)))[:, on_topic].max(axis=1) >= _RELATED
-    kept = np.flatnonzero(np.append(np.ones(own, bool), ~related))
-    likeness = Likeness(
-        [texts[row] for row in kept], None if layers is None else layers[kept], _choose_stored(labels[kept])
-    )
-    read_out = fit_read_out(likeness.of, likeness.stored, labels[kept], job.classes)
+    # What is off-topic nearly everywhere may be this FAQ's subject, or its way of saying yes.
+    built_in = np.arange(len(texts) - len(background), len(texts))
+    kept = np.delete(np.arange(len(texts)), Likeness(texts, layers, labels).related(built_in, len(job.tags)))
+    texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
+    likeness = Likeness(texts, layers, labels)
+    read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
+    pipeline = {
+        "encoder": job.settings.encoder,
+        "identity": encoder and encoder.identity,
+        "stored": len(likeness.stored),
+        "languages": spoken,
+        "words": common_words(own),
+    }
     return Fitted(
         likeness.network(read_out.weights),
-        {"encoder": job.settings.encoder, "identity": encoder and encoder.identity, "stored": len(likeness.stored)},
-        np.arange(len(job.texts)),
-        read_out.held_out[: len(job.texts)],
+        pipeline,
+        np.arange(len(own)),
+        read_out.held_out[: len(own)],
         likeness.index._asdict(),
         floor=_FLOOR if encoder else _FLOOR_FOR_SPELLING_ALONE,
-        strangers=read_out.strangers[read_out.stranger_rows < len(job.texts)],
+        strangers=read_out.strangers[read_out.stranger_rows < len(own)],
     )
 
 
 def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> Reader:
-    encoder = encoder_of(pipeline, settings)
     index = NgramIndex(*(arrays[name] for name in NgramIndex._fields))
+    encoder = encoder_of(pipeline, settings)
+    speller = Speller(pipeline["words"], encoder.count_pieces if encoder else lambda _: 1)
 
     def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
-        inputs = {"spelling": index.cosines(texts, pipeline["stored"])}
-        return inputs | {"meaning": encoder.layers([_plain(text) for text in texts])} if encoder else inputs
+        mended = [speller.mend(_plain(text)) for text in texts]
+        spelling = index.cosines(mended, pipeline["stored"])
+        if not encoder:
+            return {"spelling": spelling}
+        boosts = np.ones((len(texts), 1), np.float32)
+        for row, text in enumerate(texts):
+            if spelling[row].max() < _FAMILIAR and speller.is_gibberish(mended[row]):
+                boosts[row] = _GIBBERISH_BOOST
+            elif _is_foreign(text, pipeline["languages"]):
+                boosts[row] = _FOREIGN_BOOST
+        return {"spelling": spelling, "meaning": encoder.layers(mended), "boost": boosts}
 
     return read
 
@@ -92,23 +116,30 @@ def _plain(text: str) -> str:
     return normalise(text) or text
 
 
-def _tag_names(job: Job) -> dict[int, str]:
+def _language(text: str) -> str:
+    """Nothing where the text gives no sign: any Latin letters might be English, a name or a slip of the hand."""
+    return next(iter(languages(text, "?")), "?").strip("?")
+
+
+def _is_foreign(text: str, spoken: Sequence[str]) -> bool:
+    return bool(spoken) and _language(text) not in ("", *spoken)
+
+
+def _main_languages(job: Job) -> list[str]:
+    """Those that cover at least a third as many intents as the leading one."""
+    pairs = {(_language(text), label) for text, label in zip(job.texts, job.labels.tolist(), strict=True)}
+    counts = Counter(language for language, label in pairs if language and label < len(job.tags))
+    return sorted(language for language, count in counts.items() if count >= max(counts.values()) / 3)
+
+
+def _tag_names(tags: Sequence[str], taken: set[str]) -> dict[int, str]:
     """A tag such as `opening_hours` is one more example of its intent, and often the most general one."""
-    names = {label: normalise(tidy(_CAMEL_HUMP.sub(" ", tag))) for label, tag in enumerate(job.tags)}
-    taken = {normalise(text) for text in job.texts}
+    names = [normalise(tidy(_CAMEL_HUMP.sub(" ", tag))) for tag in tags]
     # "faq 1" and "faq 2" say nothing, and would only make their intents look alike.
-    stems = [re.sub(r"[\d\s]", "", name) for name in names.values()]
-    distinct = {stem for stem, count in zip(*np.unique(stems, return_counts=True), strict=True) if count == 1}
+    stems = [re.sub(r"[\d\s]", "", name) for name in names]
+    counts = Counter(stems)
     return {
         label: name
-        for label, name in names.items()
-        if _WORD.search(name) and stems[label] in distinct and name not in taken
+        for label, name in enumerate(names)
+        if _WORD.search(name) and counts[stems[label]] == 1 and name not in taken
     }
-
-
-def _choose_stored(labels: np.ndarray) -> np.ndarray:
-    """At most `MAX_STORED` rows, taken from each class in turn so that small classes keep all of theirs."""
-    shuffled = np.random.default_rng(0).permutation(len(labels))
-    grouped = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    turns = np.arange(len(labels)) - np.searchsorted(labels[grouped], labels[grouped])
-    return np.sort(grouped[np.argsort(turns, kind="stable")[:MAX_STORED]])
