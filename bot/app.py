@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from bot.conversation.actions import Actions
 from bot.conversation.responses import Rotation
+from bot.conversation.small_talk import SmallTalk
 from bot.knowledge.loading import KnowledgeLoader
 from bot.knowledge.snapshot import Knowledge
 from bot.platforms import Platforms
@@ -25,6 +26,7 @@ class Myna:
         self.platforms = Platforms()
         self.actions = Actions(settings.actions, settings.conversation.action_seconds)
         self.rotation = Rotation()
+        self.small_talk = SmallTalk(self.db, settings)
         self.training = threading.Lock()
         """Held from before a training process starts until its result is told."""
         self._loader = KnowledgeLoader(settings.model)

@@ -34,6 +34,13 @@ class MonitoringSettings(BaseModel):
     host: str = "127.0.0.1"
 
 
+class GeneratorSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    enabled: bool = False
+    """Private messages that no intent fits get a generated reply."""
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MYNA_", env_nested_delimiter="__", frozen=True, extra="forbid")
 
@@ -45,6 +52,7 @@ class Settings(BaseSettings):
     keep_days: float = Field(90, gt=0)
     model: ModelSettings = ModelSettings()
     conversation: ConversationSettings = ConversationSettings()
+    generator: GeneratorSettings = GeneratorSettings()
     monitoring: MonitoringSettings = MonitoringSettings()
     telegram: TelegramSettings = TelegramSettings()
     discord: DiscordSettings = DiscordSettings()

@@ -55,6 +55,9 @@ class Exchange:
             return self.respond(intent)
         if guess.decision == "suggest" and (suggestions := self._suggestions(guess)):
             return Turn("suggested", dialog, self.words("answer.did_you_mean"), suggestions)
+        small_talk = self._app.small_talk
+        if small_talk.enabled and guess.decision == "unknown" and self._event.chat.private and self._text.strip():
+            return Turn("unknown", dialog, action=partial(small_talk.reply, self._text, self.words))
         return Turn("unknown", dialog, self.words("answer.unknown"))
 
     def overheard(self, guess: Guess, *, shadow: bool) -> Turn:

@@ -150,6 +150,14 @@ lessons = Table(
     Column("reworded", Boolean, nullable=False),
 )
 
+# At most one row: the trained reply generator.
+generator = Table(
+    "generator",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("archive", LargeBinary, nullable=False),
+)
+
 embeddings = Table(
     "embeddings",
     metadata,

@@ -41,6 +41,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name="pk_embeddings"),
     )
     op.create_table(
+        "generator",
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("archive", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("version", name="pk_generator"),
+    )
+    op.create_table(
         "inbox",
         sa.Column("id", ID, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
