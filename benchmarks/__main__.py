@@ -11,6 +11,11 @@ from benchmarks.harness import Bench, Row
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
     "understanding",
+    "typical",
+    "chat_text",
+    "speed",
+    "classic_recipe",
+    "scale",
     "loop",
     "gate",
     "load",

@@ -1,9 +1,11 @@
 """Accuracy and keeping quiet, at default settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from benchmarks.harness import Bench, Row
 from nlp.classifier import Classifier
+from nlp.evaluation.measures import Measures, measure
+from nlp.examples import Example
 from nlp.settings import ModelSettings
 from nlp.training import train
 
@@ -15,12 +17,35 @@ SETS = {
     "massive_ko": "train_10",
     "massive_zh": "train_10",
 }
+COLUMNS = {
+    "Accuracy": "accuracy",
+    "Safe answers": "safe_answers",
+    "Answered right": "answered_right",
+    "Answered wrong": "answered_wrong",
+    "Butts in": "butts_in",
+    "If overheard": "butts_in_overheard",
+}
 
 
 def run(bench: Bench) -> Iterator[Row]:
     for name in bench.chosen(SETS):
-        classifier = Classifier(train(bench.examples(name, SETS[name]), ModelSettings()), ModelSettings())
-        test = bench.examples(name, "test")
-        guesses = classifier.classify([text for text, _ in test])
-        right = sum(guess.tag == tag for guess, (_, tag) in zip(guesses, test, strict=True))
-        yield {"Set": name, "Accuracy": 100 * right / len(test)}
+        classifier = trained(bench.examples(name, SETS[name]))
+        yield {"Set": name} | per_cent(scored(classifier, tests_of(bench, name)))
+
+
+def tests_of(bench: Bench, name: str) -> list[Example]:
+    return bench.examples(name, "test") + bench.examples(name, "oos_test")
+
+
+def trained(examples: Sequence[Example]) -> Classifier:
+    return Classifier(train(examples, ModelSettings()), ModelSettings())
+
+
+def scored(classifier: Classifier, tests: Sequence[Example]) -> Measures:
+    return measure(zip(tests, classifier.classify([text for text, _ in tests]), strict=True))
+
+
+def per_cent(*runs: Measures) -> dict[str, str]:
+    """The mean of the runs, by column."""
+    shares = {heading: [getattr(run, field) for run in runs] for heading, field in COLUMNS.items()}
+    return {heading: "" if None in each else f"{100 * sum(each) / len(each):.1f}" for heading, each in shares.items()}

@@ -1,0 +1,1 @@
+"""What Myna is measured beside. Each peer is a script of its own, since Rasa needs another Python."""

@@ -1,0 +1,69 @@
+"""Myna beside Rasa: the whole training command, one message at a time, and memory."""
+
+import json
+import statistics
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.harness import Bench, Row
+from benchmarks.project import Cost, Project, Session, finish
+from benchmarks.understanding import SETS, per_cent, tests_of
+from nlp.encoder.sentences import load_encoder
+from nlp.evaluation.measures import measure
+from nlp.examples import Example
+from nlp.guess import Guess
+from nlp.settings import DEFAULT_ENCODER
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    load_encoder(DEFAULT_ENCODER)  # The download happens once a machine, and is no part of training.
+    commands = []
+    for name in bench.chosen(SETS):
+        examples, tests = bench.examples(name, SETS[name]), tests_of(bench, name)
+        messages = [text for text, _ in tests]
+        if bench.rasa:
+            yield table_row(name, "Rasa", tests, *ask_peer(bench, name, bench.rasa, "diet"))
+        project = Project(bench.folder / name, examples)
+        training, session = project.run("train"), project.converse(messages)
+        yield table_row(name, "Myna", tests, training, session)
+        assert session.start_up
+        together = project.messages_per_second(messages, session.start_up)
+        project.write([*examples, *(Example(f"{text} again", tag) for text, tag in examples[:: len(examples) // 5])])
+        commands.append(
+            {
+                "Set": name,
+                "Retrain, s": project.run("train", "--force").seconds,
+                "First answer, s": session.start_up,
+                "Messages a second, together": round(together),
+                "`--help`, s": project.run("--help").seconds,
+            }
+        )
+    yield from commands
+
+
+def ask_peer(bench: Bench, name: str, python: Path, peer: str) -> tuple[Cost, Session]:
+    """Its memory is one figure, for training and serving in one process."""
+    folder = bench.folder / f"{name}-{peer}"
+    folder.mkdir()
+    task = {"examples": bench.examples(name, SETS[name]), "messages": [text for text, _ in tests_of(bench, name)]}
+    (folder / "task.json").write_text(json.dumps(task))
+    command = [str(python), "-m", f"benchmarks.peers.{peer}", "task.json", "result.json"]
+    peak_mb = finish(command, folder, PYTHONPATH=str(Path(__file__).parent.parent)).peak_mb
+    result = json.loads((folder / "result.json").read_bytes())
+    return Cost(result["training"], peak_mb), Session(result["guesses"], result["latencies"], 0)
+
+
+def table_row(name: str, system: str, tests: Sequence[Example], training: Cost, session: Session) -> Row:
+    guesses = (Guess(tag, confidence, "answer", False, (), 0.0) for tag, confidence in session.guesses)
+    shares = per_cent(measure(zip(tests, guesses, strict=True)))
+    return {
+        "Set": name,
+        "System": system,
+        "Accuracy": shares["Accuracy"],
+        "Safe answers": shares["Safe answers"],
+        "Training, s": training.seconds,
+        "p50, ms": statistics.median(session.latencies) * 1000,
+        "p99, ms": statistics.quantiles(session.latencies, n=100)[-1] * 1000,
+        "Training, MB": training.peak_mb,
+        "Serving, MB": session.peak_mb or None,
+    }
