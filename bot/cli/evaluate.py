@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.eval_options import check_report_name, compare_kinds, write_report
 from bot.cli.output import one_line, print_json, say
 from bot.cli.session import open_myna
 
@@ -27,6 +28,8 @@ def evaluate(
         Path | None, typer.Argument(metavar="[FILE]", help="A text,intent CSV; the intent oos marks off-topic rows.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object, with shares from 0 to 1.")] = False,
+    compare: Annotated[bool, typer.Option("--compare", help="Train every kind, and show them side by side.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a page of charts.")] = None,
 ) -> None:
     """Score the model on FILE, or cross-validate the FAQ and advise on it."""
     from bot.teaching.lessons import trainable
@@ -35,14 +38,28 @@ def evaluate(
     from nlp.evaluation.validation import cross_validate
     from nlp.formats import read_examples
 
+    check_report_name(report)
     tests = read_examples(file) if file else None
-    with open_myna(context, trained=True) as app:
+    needs_model = bool(report) or not compare
+    with open_myna(context, trained=needs_model) as app:
+        examples = [lesson.example for lesson in trainable(app)]
+        trials = compare_kinds(examples, tests, app.settings.model, as_json) if compare else []
+        if not needs_model:
+            return
         if tests is not None:
             outcomes, advice = _score(app, tests), []
         else:
-            examples = [lesson.example for lesson in trainable(app)]
             outcomes = cross_validate(examples, app.knowledge.classifier, app.settings.model, say)
             advice = advise(examples, outcomes)
+        if report:
+            from nlp.report import render_report
+
+            source = file.name if file else "the FAQ and the labels, by cross-validation"
+            write_report(
+                report, render_report(app.knowledge.classifier.manifest, examples, outcomes, source, advice, trials)
+            )
+    if compare:
+        return
     measures = measure(outcomes)
     if as_json:
         print_json(asdict(measures) | {"advice": [asdict(item) for item in advice]})

@@ -11,6 +11,9 @@ from nlp.settings import ModelSettings
 
 _MODULES = {
     "semantic": "nlp.models.semantic",
+    "pooled": "nlp.models.pooled",
+    "lstm": "nlp.models.lstm",
+    "cnn": "nlp.models.cnn",
 }
 
 
