@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import evaluate, log, model, serve, transfer
+from bot.cli import backup, dashboard, evaluate, generator, log, model, serve, setup, tokenize, transfer
 from bot.cli.output import explained, say
 
 cli = typer.Typer(
@@ -20,14 +20,21 @@ cli = typer.Typer(
 
 cli.command("run")(serve.run)
 cli.command("chat")(serve.chat)
-cli.command("init")(serve.init)
+cli.command("init")(setup.init)
 cli.command("train")(model.train)
 cli.command("classify")(model.classify)
 cli.command("eval")(evaluate.evaluate)
+cli.command("tokenize")(tokenize.tokenize)
 cli.command("log")(log.log)
 cli.command("label")(log.label)
 cli.command("import")(transfer.import_file)
 cli.command("export")(transfer.export_file)
+cli.command("dashboard")(dashboard.dashboard)
+cli.command("doctor")(setup.doctor)
+cli.command("backup")(backup.backup)
+cli.command("restore")(backup.restore)
+cli.command("move")(backup.move)
+cli.add_typer(generator.commands, name="generator")
 
 
 def _version(asked: bool) -> None:

@@ -1,10 +1,11 @@
-"""`myna run`, `myna chat` and `myna init`."""
+"""`myna run` and `myna chat`."""
 
-from pathlib import Path
-from typing import Annotated
+import signal
+import sys
 
 import typer
 
+from bot.cli.dashboard import dashboard_if_enabled
 from bot.cli.output import say
 from bot.cli.session import open_myna
 
@@ -14,12 +15,13 @@ To add one, run `myna init`, or put it in config.toml under [telegram] or [disco
 
 def run(context: typer.Context) -> None:
     """Serve every platform that has a token."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Until it serves. A container's first process needs this.
     import asyncio
 
     from adapters.terminal import TerminalAdapter
     from bot.serving import runner
 
-    with open_myna(context, trained=True, tolerant=True) as app:
+    with open_myna(context, trained=True, tolerant=True) as app, dashboard_if_enabled(app):
         app.actions.load()
         if adapters := runner.adapters_for(app.settings):
             asyncio.run(runner.serve_until_signalled(app, adapters))
@@ -38,20 +40,3 @@ def chat(context: typer.Context) -> None:
     with open_myna(context, trained=True) as app:
         app.actions.load()
         asyncio.run(runner.chat(app, TerminalAdapter()))
-
-
-def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", show_default=False)] = Path()) -> None:
-    """Write a starter config.toml and intents.json."""
-    from bot.starter import starter_file
-
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, data in (
-        ("config.toml", starter_file("config.example.toml")),
-        ("intents.json", starter_file("intents.json")),
-    ):
-        if (path := folder / name).exists():
-            say(f"{path} exists, and is left as it is.")
-        else:
-            path.touch(mode=0o600)
-            path.write_bytes(data)
-            say(f"Wrote {path}.")

@@ -26,6 +26,15 @@ def faq_of(copy: str) -> Faq:
     return parse_faq(copy.encode(), "The stored FAQ") if copy else Faq({})
 
 
+def open_model(engine: Engine, settings: ModelSettings, version: int) -> Model:
+    """Raises InputError for a version that cannot be used."""
+    from nlp.classifier import Classifier  # ONNX Runtime is slow to import.
+
+    with engine.connect() as connection:
+        archive = models.archive(connection, version)
+    return Model(version, Classifier(archive, settings))
+
+
 class KnowledgeLoader:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
@@ -74,12 +83,8 @@ class _LiveModel:
             return self._model
 
     def _open(self, version: int) -> Model | None:
-        from nlp.classifier import Classifier  # ONNX Runtime is slow to import.
-
-        with self._engine.connect() as connection:
-            archive = models.archive(connection, version)
         try:
-            return Model(version, Classifier(archive, self._settings))
+            return open_model(self._engine, self._settings, version)
         except InputError as error:
             log.error("Model %s cannot be used. %s", version, error)
             return None

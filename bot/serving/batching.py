@@ -7,16 +7,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
-from sqlalchemy.exc import OperationalError
-
-from bot.store.database import database_trouble
+from bot.store.database import database_trouble, is_outage
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 log = logging.getLogger(__name__)
 
-_LONGEST_PAUSE = 10
+_LONGEST_PAUSE = 4
 
 
 class Batcher(Generic[T, R]):
@@ -59,7 +57,9 @@ class Batcher(Generic[T, R]):
         while True:
             try:
                 return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
-            except OperationalError as error:
+            except Exception as error:
+                if not is_outage(error):
+                    raise
                 log.error("%s Messages wait until then.", database_trouble(error))
             await asyncio.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)

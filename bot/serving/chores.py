@@ -3,16 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
-
-from sqlalchemy.exc import OperationalError
 
 from adapters.base import Reply
 from bot.app import Myna
 from bot.conversation.team import tell_admins
 from bot.store import memory, notices
-from bot.store.database import database_trouble
+from bot.store.database import database_trouble, is_outage
 from bot.teaching import faq_file, forgetting, topics
 from bot.teaching.stats import stats, summary
 from bot.teaching.trainer import train_if_due
@@ -27,7 +26,8 @@ DIGEST_HOUR = 9
 class Chores:
     def __init__(self, app: Myna) -> None:
         self._app = app
-        self._read = self._seen = self._file_state()
+        self._seen = self._file_state()
+        self._read: object = None  # The file may have changed since the start, while the first model was trained.
 
     async def run(self) -> None:
         schedule = (
@@ -35,10 +35,21 @@ class Chores:
             (0.5, self.watch_file),
             (1, lambda: train_if_due(self._app)),
             (1, self.tell_notices),
+            (2, self._app.small_talk.refresh),
+            (2, self.try_writing),
+            (5, lambda: forgetting.scrub(self._app)),
             (60, self.send_digest),
             (3600, lambda: forgetting.expire(self._app)),
         )
-        await asyncio.gather(*(every(seconds, partial(asyncio.to_thread, chore)) for seconds, chore in schedule))
+        # A thread for each, so that one which waits holds up nothing else.
+        in_thread = partial(asyncio.get_running_loop().run_in_executor, ThreadPoolExecutor(len(schedule)))
+        await asyncio.gather(*(every(seconds, partial(in_thread, chore)) for seconds, chore in schedule))
+
+    def try_writing(self) -> None:
+        """So that a bot which nobody writes to also turns healthy again."""
+        if not self._app.db.writable:
+            with self._app.db.write() as connection:
+                memory.put(connection, "written", True, seconds=1)
 
     def watch_file(self) -> None:
         """Reads the intents file once it has changed and come to rest, as an editor may save it in steps."""
@@ -47,13 +58,15 @@ class Chores:
             return
         if problem := faq_file.take_in_or_keep(self._app):
             with self._app.db.write() as connection:
-                notices.post(connection, "notice.broken_file", cause=problem)
+                # Once, however many processes read this file.
+                if memory.claim(connection, f"broken_file:{self._seen}", seconds=24 * 3600):
+                    notices.post(connection, "notice.broken_file", cause=problem)
         self._read = self._seen
 
     def tell_notices(self) -> None:
         app = self._app
         if not any(
-            app.settings.platforms[name].admins for name in app.platforms.adapters.keys() & app.settings.platforms
+            table.admins and app.platforms.status(name).healthy for name, table in app.settings.platforms.items()
         ):
             return
         with app.db.read() as connection:
@@ -87,12 +100,13 @@ async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
     while True:
         try:
             await chore()
-        except OperationalError as error:
-            log.error("%s", database_trouble(error))
-            await asyncio.sleep(5)
-        except Exception:
-            log.exception("A periodic task failed.")
-            await asyncio.sleep(30)
+        except Exception as error:
+            if is_outage(error):
+                log.error("%s", database_trouble(error))
+                await asyncio.sleep(2)
+            else:
+                log.exception("A periodic task failed.")
+                await asyncio.sleep(30)
         await asyncio.sleep(seconds)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, bindparam, delete, func, or_, select, update
+from sqlalchemy.exc import OperationalError
 
 from adapters.base import Event
 from bot.people import conversation_of
-from bot.store.database import upsert
+from bot.store.database import is_outage, upsert
 from bot.store.tables import inbox
 
 PAGE = 32
@@ -65,6 +66,32 @@ def conversations(connection: Connection, platforms: Collection[str], limit: int
 
 def finish(connection: Connection, ids: Sequence[int]) -> None:
     connection.execute(_FINISH, {"ids": list(ids)})
+
+
+def drop_unreadable(connection: Connection, conversations: Sequence[str]) -> int:
+    """Gives up the events that `waiting` fails on, and returns how many there were."""
+
+    def readable(number: int) -> bool:
+        try:
+            _EVENT.validate_json(connection.scalar(select(inbox.c.event).where(inbox.c.id == number)) or "")
+        except (ValidationError, OperationalError) as error:
+            if is_outage(error):
+                raise
+            return False
+        return True
+
+    ids = connection.scalars(select(inbox.c.id).where(inbox.c.conversation.in_(conversations))).all()
+    unreadable = [number for number in ids if not readable(number)]
+    finish(connection, unreadable)
+    return len(unreadable)
+
+
+def abandon(connection: Connection) -> None:
+    connection.execute(update(inbox).where(_WAITING).values(conversation=None, event=None))
+
+
+def count(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(_WAITING)).scalar_one()
 
 
 def expire(connection: Connection) -> None:

@@ -68,8 +68,8 @@ def publish(
     return version
 
 
-def step_back(connection: Connection, live: int, previous: int) -> None:
-    connection.execute(update(models).where(models.c.id == live).values(state="undone"))
+def step_back(connection: Connection, previous: int) -> None:
+    connection.execute(update(models).where(models.c.id > previous).values(state="undone"))
     connection.execute(update(models).where(models.c.id == previous).values(state="live"))
 
 

@@ -6,9 +6,10 @@ from uuid import uuid4
 from sqlalchemy import Connection, select
 
 from bot.store.database import upsert
+from bot.store.peers import notify_of_change
 from bot.store.tables import state
 
-Key = Literal["revision", "faq", "faq_digest", "roster", "trained_on", "last_report"]
+Key = Literal["revision", "faq", "faq_digest", "faq_time", "unscrubbed", "roster", "trained_on", "last_report"]
 
 
 def get(connection: Connection, key: Key) -> str:
@@ -23,3 +24,4 @@ def put(connection: Connection, key: Key, value: str) -> None:
 def announce_change(connection: Connection) -> None:
     """Tells every process to reload. Done first in a transaction, its row lock also puts changes in single file."""
     put(connection, "revision", uuid4().hex)
+    notify_of_change(connection)

@@ -1,16 +1,20 @@
 """Erasing a person, withdrawing their consent, and letting old messages expire."""
 
+import threading
 import time
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from sqlalchemy import Connection, Row
 
 from bot.app import Myna
-from bot.store import consents, inbox, labels, memory, messages, models, questions
+from bot.store import consents, inbox, labels, memory, messages, models, questions, state
 from bot.teaching.lessons import may_train
 
 _EXPIRED_AT_ONCE = 2000
 """Few enough that replies do not wait for the transaction."""
+
+_scrubbing = threading.Lock()
 
 
 class Erasure(NamedTuple):
@@ -26,8 +30,20 @@ def forget(app: Myna, person: str) -> Erasure:
         consents.withdraw(connection, person)
         memory.erase(connection, person)
         retrain = unlearn(app, connection)
-    app.db.scrub(thoroughly=erased > 0)
+        state.put(connection, "unscrubbed", uuid4().hex)
+    scrub(app)
     return Erasure(erased, retrain)
+
+
+def scrub(app: Myna) -> None:
+    """Clears what was erased out of the files. If a backup or a crash gets in the way, a later call does it."""
+    with _scrubbing:
+        with app.db.read() as connection:
+            erasure = state.get(connection, "unscrubbed")
+        if erasure and app.db.scrub(thoroughly=True):
+            with app.db.write() as connection:
+                if state.get(connection, "unscrubbed") == erasure:
+                    state.put(connection, "unscrubbed", "")
 
 
 def withdraw_consent(app: Myna, person: str, chat: str) -> bool:

@@ -1,6 +1,7 @@
 """Training in a process of its own, so that the bot keeps answering and never imports TensorFlow.
 
-The child reads its job from standard input, and writes progress and then its result as JSON lines.
+The child reads its job from standard input, and writes progress and then its result as JSON lines. It ends when
+standard input does, which is when its parent ends, however that comes about.
 """
 
 import json
@@ -8,9 +9,10 @@ import logging
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError
 
 from adapters.markup import plain
 from bot.app import Myna
@@ -41,12 +43,13 @@ def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], No
     settings["database_url"] = app.settings.database_url.get_secret_value()
     # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
     command = [sys.executable, "-P", "-m", "bot.teaching.trainer"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+    # In a session of its own, so that Ctrl-C reaches only this process.
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
         assert child.stdin and child.stdout
         app.platforms.children.add(child)
         try:
-            with child.stdin:
-                json.dump({"settings": settings, "author": author, "mode": mode}, child.stdin)
+            print(json.dumps({"settings": settings, "author": author, "mode": mode}), file=child.stdin, flush=True)
             while "progress" in (news := json.loads(child.stdout.readline() or "{}")):
                 progress(news["progress"])
         finally:
@@ -119,7 +122,12 @@ def _child() -> None:
     def tell(**news: object) -> None:
         print(json.dumps(news), file=pipe, flush=True)
 
-    job = json.load(sys.stdin)
+    def end_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    job = json.loads(sys.stdin.readline())
+    threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         app = Myna(Settings(**job["settings"]))
         configure_logging(app.settings, timestamps=False)
@@ -127,10 +135,15 @@ def _child() -> None:
         tell(report=report and report.model_dump(mode="json"))
     except (InputError, UserError) as error:
         tell(error=str(error))
-    except OperationalError as error:
+    except DatabaseError as error:
         tell(error=database_trouble(error))
-    except (KeyboardInterrupt, BrokenPipeError):
+    except BrokenPipeError:
         os._exit(1)  # The parent has gone.
+    except OSError as error:
+        tell(error=f"Training failed: {error.strerror}.")
+    except Exception as error:
+        log.exception("Training failed.")
+        tell(error=f"Training failed with {type(error).__name__}. The log says where.")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 from bot.app import Myna
 from bot.errors import Refusal
 from bot.knowledge.index import Index
+from bot.knowledge.loading import open_model
 from bot.settings import Settings
 from bot.store import models, state
 from bot.teaching import labelling
+from nlp.errors import InputError
 
 Mode = Literal["asked", "force", "automatic"]
 
@@ -38,22 +40,32 @@ def due(app: Myna) -> Literal["no_model", "tainted", "changed"] | None:
 
 
 def roll_back(app: Myna, expected: int | None = None) -> Rollback:
-    """Restores the previous version, and sets aside the labels that only the undone one had learned.
+    """Restores the last version that is not damaged, and sets aside the labels that only the undone one had learned.
 
     `expected` is the version that the caller saw as live, so that a double tap goes back only once.
     """
-    with app.changing() as connection:
+    with app.db.read() as connection:
         versions = [version.id for version in models.servable(connection)]
-        if not versions[1:]:
-            raise Refusal("rollback.none")
-        if expected not in (None, versions[0]):
+    previous = next((version for version in versions[1:] if _opens(app, version)), None)
+    if not previous:
+        raise Refusal("rollback.none")
+    undone = versions[0]
+    with app.changing() as connection:
+        if expected not in (None, undone) or [version.id for version in models.servable(connection)] != versions:
             raise Refusal("button.stale")
-        undone, previous = versions[:2]
         only_there = set(models.lessons_of(connection, undone)).difference(models.lessons_of(connection, previous))
         doubted = labelling.still_labelled(connection, only_there)
-        models.step_back(connection, undone, previous)
+        models.step_back(connection, previous)
         labelling.set_aside(connection, doubted)
     return Rollback(undone, previous, len(doubted))
+
+
+def _opens(app: Myna, version: int) -> bool:
+    try:
+        open_model(app.db.engine, app.settings.model, version)
+    except InputError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,1 @@
+"""Setting a bot up, checking it, and keeping its data safe."""

@@ -1,0 +1,172 @@
+"""`myna doctor`: checks a set-up, and names the fix for each fault. It trains nothing and disturbs no running bot."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from sqlalchemy.exc import DatabaseError
+
+from adapters.base import SetupError
+from bot.conversation.actions import Actions
+from bot.errors import UserError
+from bot.knowledge.loading import open_model
+from bot.operating.starting import HOW_TO_REACH, WHERE_TOKENS_ARE, profile_of
+from bot.settings import Settings, load_settings
+from bot.store import inbox, models, peers, state
+from bot.store.database import FILE, Database, database_trouble
+from bot.words import Catalogue
+from nlp.errors import InputError
+from nlp.faq.reading import parse_faq
+from nlp.faq.starter import is_starter
+from nlp.formats.files import read_file
+
+_LITTLE_ROOM = 500_000_000
+_DEAF = {
+    "privacy_mode": "Privacy mode is on, so in groups the bot gets only /ask and replies, not @mentions or /listen. "
+    "For those, send /setprivacy to @BotFather, choose Disable, and add the bot to the group again.",
+    "content_intent": "The Message Content Intent is off. Only /listen needs it: "
+    "turn it on in the developer portal, under Bot, and restart Myna.",
+}
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "problem"]
+    """A problem keeps something from working. A note is worth knowing."""
+    subject: str
+    text: str
+
+
+_NO_MODEL = Finding("note", "model", "There is none yet. `myna run` trains one, and so does `myna train`.")
+
+
+def examine(config: Path | None) -> Iterator[Finding]:
+    try:
+        settings = load_settings(config)
+    except UserError as error:
+        yield Finding("problem", "config", str(error))
+        return
+    yield from _config(settings)
+    yield from _intents(settings)
+    yield from _platforms(settings)
+    try:
+        yield from _data(settings)
+    except UserError as error:
+        yield Finding("problem", "database", str(error))
+    except DatabaseError as error:
+        yield Finding("problem", "database", database_trouble(error))
+    except OSError as error:
+        yield Finding("problem", "database", f"{error.filename}: {error.strerror}. Check data_dir and its owner.")
+
+
+def _config(settings: Settings) -> Iterator[Finding]:
+    if not settings.config:
+        yield Finding("note", "config", "There is no config.toml here, so the defaults apply. `myna init` writes one.")
+    else:
+        yield Finding("ok", "config", str(settings.config))
+        if any(table.token for table in settings.platforms.values()) and _others_can_read(settings.config):
+            yield Finding("note", "config", f"Other users can read its tokens. Run: chmod 600 {settings.config}")
+    for subject, load in (
+        ("locales", lambda: Catalogue(settings.locales)),
+        ("actions", Actions(settings.actions, settings.conversation.action_seconds).load),
+    ):
+        try:
+            load()
+        except UserError as error:
+            yield Finding("problem", subject, str(error))
+
+
+def _intents(settings: Settings) -> Iterator[Finding]:
+    path = settings.intents
+    if not path.exists():
+        has_copy = settings.database_url or (settings.data_dir / FILE).exists()
+        fix = "`myna export` writes out the database's copy" if has_copy else "`myna init` writes a starter"
+        level: Literal["note", "problem"] = "problem" if settings.config and not has_copy else "note"
+        yield Finding(level, "intents", f"{path} does not exist. {fix}.")
+        return
+    try:
+        faq = parse_faq(read_file(path), path.name)
+    except InputError as error:
+        yield Finding("problem", "intents", str(error))
+        return
+    yield Finding("ok", "intents", f"{len(faq.intents):,} in {path}")
+    yield from (Finding("note", "intents", warning) for warning in faq.warnings)
+    if is_starter(faq):
+        yield Finding("note", "intents", "These are the sample answers. Edit the file, or run `myna import FILE`.")
+
+
+def _platforms(settings: Settings) -> Iterator[Finding]:
+    served = {name: table for name, table in settings.platforms.items() if table.token}
+    for name, table in served.items():
+        try:
+            profile = profile_of(table)
+        except SetupError as error:
+            yield Finding("problem", name, str(error))
+            continue
+        yield Finding("ok", name, f"{profile.username}: {HOW_TO_REACH[name].format(link=profile.link)}")
+        if profile.deaf:
+            yield Finding("note", name, _DEAF[profile.deaf])
+        if not table.admins:
+            yield Finding("note", name, f"Nobody is admin. Send the bot /id, and put the number in [{name}] admins.")
+    for name, how in () if served else WHERE_TOKENS_ARE.items():
+        yield Finding("note", name, f'There is no token. {how} Put it under [{name}], as token = "...".')
+
+
+def _data(settings: Settings) -> Iterator[Finding]:
+    file = settings.data_dir / FILE
+    if not settings.database_url and not file.exists():
+        parent = next(folder for folder in file.parents if folder.exists())
+        if not parent.is_dir() or not os.access(parent, os.W_OK):
+            raise UserError(f"Cannot write to {parent}. Set data_dir to a folder that this user may write to.")
+        yield Finding("ok", "database", f"The first start makes {file}.")
+        yield _NO_MODEL
+        return
+    with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+        yield from _postgresql(db, settings) if db.shared else _sqlite(db)
+        with db.write() as connection:
+            state.put(connection, "roster", state.get(connection, "roster"))  # Fails where a real write would.
+            waiting = inbox.count(connection)
+        if waiting:
+            yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")
+        yield from _model(db, settings)
+
+
+def _sqlite(db: Database) -> Iterator[Finding]:
+    path = db.path
+    if not db.is_sound():
+        raise UserError(f"{path} is damaged. Bring back a backup with `myna restore FILE --replace`.")
+    yield Finding("ok", "database", f"{path}, {path.stat().st_size / 1e6:,.1f} MB")
+    if (free := shutil.disk_usage(path).free) < _LITTLE_ROOM:
+        yield Finding("note", "database", f"Its disk has only {free / 1e6:,.0f} MB left. Make room.")
+    if _others_can_read(path) and path.parent.stat().st_mode & 0o011:
+        yield Finding("note", "database", f"Other users can read members' messages. Run: chmod 700 {path.parent}")
+
+
+def _postgresql(db: Database, settings: Settings) -> Iterator[Finding]:
+    with db.read() as connection:
+        processes, version = peers.serving(connection), connection.dialect.server_version_info or (0,)
+    yield Finding("ok", "database", f"PostgreSQL {version[0]}; processes serving: {processes}")
+    if processes > 1 and settings.telegram.token and not settings.telegram.webhook_url:
+        yield Finding("problem", "telegram", "Only one process may poll. Set webhook_url under [telegram].")
+    if (old := settings.data_dir / FILE).exists():
+        yield Finding("note", "database", f"{old} is not in use. `myna move` brings its data to PostgreSQL.")
+
+
+def _model(db: Database, settings: Settings) -> Iterator[Finding]:
+    with db.read() as connection:
+        versions = models.servable(connection)
+    if not versions:
+        yield _NO_MODEL
+        return
+    try:
+        model = open_model(db.engine, settings.model, versions[0].id)
+    except InputError as error:
+        yield Finding("problem", "model", f"Version {versions[0].id}: {error}")
+    else:
+        yield Finding("ok", "model", f"Version {model.version}, which knows {len(model.classifier.tags):,} intents")
+
+
+def _others_can_read(path: Path) -> bool:
+    return os.name == "posix" and bool(path.stat().st_mode & 0o044)

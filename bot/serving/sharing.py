@@ -1,0 +1,74 @@
+"""Sharing the queue with the other processes on a PostgreSQL. On SQLite there are none."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from collections.abc import Callable
+
+from bot.app import Myna
+from bot.serving.batching import Batcher
+from bot.store.database import database_trouble, is_outage
+from bot.store.peers import CHANGES, Peers, Wish
+
+log = logging.getLogger(__name__)
+
+
+class Sharing:
+    def __init__(self, app: Myna, passed_on: Callable[[str], None], lost: Callable[[], None]) -> None:
+        """`passed_on` gets a conversation that has a new event, and that its receiver could not take.
+
+        `lost` is called when this process has lost all of its conversations, which others may now take.
+        """
+        self._app, self._passed_on = app, passed_on
+        self._loop = asyncio.get_running_loop()
+        self._peers = Peers(app.db.engine, lambda: self._soon(lost))
+        self._wishes = Batcher(self._peers.grant, 512)
+        self._changed, self._left = asyncio.Event(), threading.Event()
+        self.processes = 1
+
+    async def take(self, conversation: str, *, or_pass_on: bool) -> bool:
+        """False if another process has it."""
+        wish = Wish(conversation, "take_or_pass_on" if or_pass_on else "take")
+        return not self._app.db.shared or await self._wishes.submit(wish)
+
+    def free(self, conversation: str) -> None:
+        if self._app.db.shared:
+            self._wishes.submit(Wish(conversation, "free"))
+
+    async def run(self) -> None:
+        """Until cancelled, keeps this process counted, and takes up the others' changes."""
+        if not self._app.db.shared:
+            return
+        threading.Thread(target=self._listen, daemon=True).start()
+        try:
+            while await self._changed.wait():
+                self._changed.clear()
+                with contextlib.suppress(Exception):  # The refresh by the clock tries again, and reports.
+                    await asyncio.to_thread(self._app.refresh)
+        finally:
+            self._left.set()
+            self._peers.leave()
+
+    def _listen(self) -> None:
+        while not self._left.is_set():
+            try:
+                for news in self._peers.listen():
+                    if self._left.is_set():
+                        return
+                    if not news:
+                        self.processes = self._peers.count()
+                    elif news[0] == CHANGES:
+                        self._soon(self._changed.set)
+                    else:
+                        self._soon(self._passed_on, news[1])
+            except Exception as error:
+                if not is_outage(error):
+                    log.exception("The other processes cannot be heard.")
+                else:
+                    log.error("%s", database_trouble(error))
+                self._left.wait(2)
+
+    def _soon(self, callback: Callable[..., object], *arguments: object) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(callback, *arguments)
