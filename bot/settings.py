@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from adapters.settings import DiscordSettings, PlatformSettings, TelegramSettings
+from bot.dashboard.settings import DashboardSettings
 from bot.errors import UserError
 from nlp.settings import ModelSettings
 
@@ -53,6 +54,7 @@ class Settings(BaseSettings):
     model: ModelSettings = ModelSettings()
     conversation: ConversationSettings = ConversationSettings()
     generator: GeneratorSettings = GeneratorSettings()
+    dashboard: DashboardSettings = DashboardSettings()
     monitoring: MonitoringSettings = MonitoringSettings()
     telegram: TelegramSettings = TelegramSettings()
     discord: DiscordSettings = DiscordSettings()

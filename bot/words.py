@@ -11,6 +11,7 @@ from bot.errors import Refusal, UserError
 from nlp.text import normalise
 
 PACKAGED = Path(__file__).parent / "locales"
+_DASHBOARD = Path(__file__).parent / "dashboard" / "locales"
 FALLBACK = "en"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -40,10 +41,12 @@ class Words:
 class Catalogue:
     def __init__(self, overrides: Path | None = None) -> None:
         phrases = {path.stem: _read(path) for path in PACKAGED.glob("*.toml")}
+        phrases |= {path.stem: phrases[path.stem] | _read(path) for path in _DASHBOARD.glob("*.toml")}
         for path in sorted(overrides.glob("*.toml")) if overrides else ():
             own = _read(path)
             if unknown := own.keys() - phrases[FALLBACK].keys():
-                raise UserError(f"{path}: there is no phrase {min(unknown)}. {PACKAGED / 'en.toml'} lists them.")
+                lists = f"{PACKAGED / 'en.toml'} and {_DASHBOARD / 'en.toml'}"
+                raise UserError(f"{path}: there is no phrase {min(unknown)}. {lists} list them.")
             phrases[path.stem.lower()] = phrases.get(path.stem.lower(), {}) | own
         self.languages = {language: Words(language, phrases[FALLBACK] | own) for language, own in phrases.items()}
         cancels = (word for words in self.languages.values() for word in words("answer.cancel_words").split(","))

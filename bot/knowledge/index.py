@@ -40,6 +40,10 @@ class Index:
                 return None if tags[1:] else tags[0]
         return None
 
+    def tags_of_pattern(self, key: str) -> Sequence[str]:
+        """Every tag that has this normalised pattern."""
+        return self._patterns.get(key, ())
+
     def tag_of_id(self, identifier: str) -> str:
         if identifier not in self._ids:
             raise Refusal("teach.gone")

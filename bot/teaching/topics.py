@@ -70,11 +70,11 @@ def topic(app: Myna, topic_id: int) -> Topic:
 
 
 def make_intent(
-    app: Myna, ids: Sequence[int], patterns: Sequence[str], responses: Sequence[str], author: str
+    app: Myna, ids: Sequence[int], patterns: Sequence[str], responses: Sequence[str], author: str, tag: str = ""
 ) -> tuple[str, int]:
     """A new intent in the moderator's words. The members' messages become its labels, and so keep their origin."""
     check_patterns(app, ids, patterns)
-    tag, change = editing.create(app, patterns, responses, author)
+    tag, change = editing.create(app, patterns, responses, author, tag)
     if ids:
         labelling.label_all(app, ids, tag, author)
     return tag, change

@@ -1,0 +1,58 @@
+"""The list of intents, trying a question, and the history of changes."""
+
+from itertools import groupby
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Response
+from sqlalchemy import Row
+
+from bot.app import Myna
+from bot.dashboard.visit import Note, Visiting
+from bot.store import edits
+from bot.store.messages import LARGEST_ID
+from bot.teaching import editing
+from bot.teaching.explaining import explain
+from bot.teaching.trainer import train_if_due
+from bot.words import storable
+
+PAGE = 50
+
+_EDITS_READ = 300
+
+router = APIRouter()
+
+
+@router.get("/intents")
+def listing(visit: Visiting, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -> Response:
+    knowledge = visit.app.knowledge
+    found = knowledge.search(q) if q.strip() else list(knowledge.faq.intents.values())
+    pages = max(-(-len(found) // PAGE), 1)
+    page = min(page, pages)
+    shown = found[(page - 1) * PAGE : page * PAGE]
+    return visit.page("intents", q=q, intents=shown, count=len(found), page=page, pages=pages)
+
+
+@router.get("/intents/try")
+def try_it(visit: Visiting, text: str = "") -> Response:
+    text = storable(text).strip()
+    explanation = explain(visit.app, text) if text else None
+    return visit.page("try", text=text, explanation=explanation, faq=visit.app.knowledge.faq)
+
+
+@router.get("/intents/history")
+def history(visit: Visiting) -> Response:
+    return visit.page("history", changes=changes(visit.app), faq=visit.app.knowledge.faq)
+
+
+@router.post("/intents/undo/{change}")
+def undo(visit: Visiting, change: Annotated[int, Path(ge=1, le=LARGEST_ID)]) -> Response:
+    editing.undo(visit.app, change)
+    train_if_due(visit.app)
+    return visit.done(Note(visit.say("teach.undone")))
+
+
+def changes(app: Myna, tag: str | None = None) -> list[list[Row[Any]]]:
+    """The latest first, each as its edits in their order."""
+    with app.db.read() as connection:
+        rows = edits.history(connection, _EDITS_READ, tag)
+    return [list(together)[::-1] for _, together in groupby(rows, lambda row: row.change)]

@@ -1,0 +1,71 @@
+"""Labelling from any page, and taking that back."""
+
+import secrets
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Response
+
+from bot.conversation.belated import answer_if_owed
+from bot.dashboard.visit import Note, Visit, Visiting
+from bot.errors import Refusal
+from bot.store import memory
+from bot.store.messages import Message
+from bot.teaching import labelling
+from nlp.examples import OFF_TOPIC
+
+_UNDONE_WITHIN = 24 * 3600
+
+router = APIRouter()
+
+
+@router.post("/labels")
+def label(visit: Visiting) -> Response:
+    """A pressed button's `tag` counts before a typed one."""
+    before = _chosen(visit)
+    if not (tag := visit.field("tag") or visit.field("typed")):
+        raise Refusal("web_inbox.no_intent")
+    ids = [message.id for message in before]
+    after = labelling.label_all(visit.app, ids, tag, visit.person, visit.field("rewording") or None)
+    for message in after:
+        answer_if_owed(visit.app, message)
+    name = visit.say("review.off_topic") if after[0].label == OFF_TOPIC else after[0].label
+    text = visit.say("web_inbox.labelled_many" if after[1:] else "web_inbox.labelled", count=len(after), tag=name)
+    return visit.done(Note(text, _way_back(visit, before)))
+
+
+@router.post("/labels/remove")
+def remove(visit: Visiting) -> Response:
+    before = _chosen(visit)
+    labelling.unlabel(visit.app, [message.id for message in before])
+    return visit.done(Note(visit.say("label.removed"), _way_back(visit, before)))
+
+
+@router.post("/labels/undo/{number}")
+def undo(visit: Visiting, number: int) -> Response:
+    app = visit.app
+    with app.db.write() as connection:
+        if not (before := memory.pop(connection, f"relabel:{visit.person}:{number}")):
+            raise Refusal("teach.nothing_to_undo")
+    labelling.unlabel(app, [message_id for message_id, *_ in before])
+    for message_id, tag, rewording, aside in before:
+        if tag and app.knowledge.index.find_tag(tag):
+            labelling.label(app, message_id, tag, visit.person, rewording)
+            if aside:
+                with app.changing() as connection:
+                    labelling.set_aside(connection, [message_id])
+    return visit.done(Note(visit.say("teach.undone")))
+
+
+def _chosen(visit: Visit) -> list[Message]:
+    if not (ids := visit.numbers("id")):
+        raise Refusal("web_inbox.none_chosen")
+    return [labelling.logged(visit.app, message_id) for message_id in ids]
+
+
+def _way_back(visit: Visit, before: Sequence[Message]) -> str:
+    number = secrets.randbits(48)
+    kept = [(message.id, message.label, message.rewording, message.set_aside) for message in before]
+    with visit.app.db.write() as connection:
+        key = f"relabel:{visit.person}:{number}"
+        memory.put(connection, key, kept, seconds=_UNDONE_WITHIN, person=visit.person)
+    return f"/labels/undo/{number}"

@@ -1,0 +1,81 @@
+"""Model versions, retraining and rolling back."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from adapters.markup import plain
+from bot.app import Myna
+from bot.dashboard.visit import Note, Visiting
+from bot.errors import Refusal, UserError
+from bot.store import memory, models, state
+from bot.teaching import trainer, versions
+from bot.teaching.reports import Report, describe
+
+_NEWS_SECONDS = 3600
+
+router = APIRouter()
+
+
+@router.get("/models")
+def listing(visit: Visiting) -> Response:
+    app = visit.app
+    training = progress(visit)  # Asked first, so that a run which has ended is among the versions below.
+    with app.db.read() as connection:
+        stored, servable = models.versions(connection), models.servable(connection)
+        last, failure = state.get(connection, "last_report"), memory.get(connection, "training:failure")
+    model = app.refresh().model
+    return visit.page(
+        "models",
+        versions=[(version, Report(**version.report)) for version in stored],
+        last=Report.model_validate_json(last) if last else None,
+        told=lambda report: plain(describe(app, report, visit.words, private=True)).splitlines(),
+        model=model,
+        automatic=trainer.AUTOMATIC,
+        servable=[version.id for version in servable],
+        training=training,
+        failure=failure,
+    )
+
+
+@router.get("/models/progress")
+def progress(visit: Visiting) -> dict[str, Any]:
+    """Only a run that was started in the dashboard tells its steps."""
+    with visit.app.db.read() as connection:
+        step = memory.get(connection, "training:step")
+    return {"running": trainer.is_training(visit.app), "step": step or ""}
+
+
+@router.post("/models/retrain")
+def retrain(visit: Visiting) -> Response:
+    visit.require_admin()
+    app, author = visit.app, visit.person
+    mode: versions.Mode = "force" if visit.field("force") else "asked"
+
+    def train() -> None:
+        _tell(app, "failure", "")
+        try:
+            trainer.train_apart(app, author, mode, lambda step: _tell(app, "step", step))
+        except UserError as error:
+            _tell(app, "failure", str(error))
+        finally:
+            _tell(app, "step", "")
+
+    if not trainer.start(app, train):
+        raise Refusal("retrain.busy")
+    return visit.done(Note(visit.say("web_models.started")), "/models")
+
+
+@router.post("/models/rollback/{live}")
+def roll_back(visit: Visiting, live: int) -> Response:
+    visit.require_admin()
+    done = versions.roll_back(visit.app, live)
+    aside = visit.say("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
+    text = f"{visit.say('rollback.done', live=done.live, undone=done.undone)} {aside}"
+    return visit.done(Note(text.strip()), "/models")
+
+
+def _tell(app: Myna, name: str, text: str) -> None:
+    """Through the database, as the page may next be served by another process."""
+    with app.db.write() as connection:
+        memory.put(connection, f"training:{name}", text, seconds=_NEWS_SECONDS)

@@ -1,0 +1,15 @@
+// Shows the steps of a running training, and then its verdict.
+
+const step = document.querySelector("#training [role=status]");
+
+while (step) {
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  const response = await fetch("/models/progress").catch(() => null);
+  if (!response) continue;
+  const progress = response.ok && (await response.json());
+  if (!progress.running) {
+    location.reload();
+    break;
+  }
+  if (step.textContent !== progress.step) step.textContent = progress.step;
+}

@@ -1,0 +1,145 @@
+"""What a page's handler is given. Sessions, roles and forms' tokens are checked here and nowhere else."""
+
+import hmac
+from collections.abc import AsyncIterator
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.datastructures import FormData
+
+from adapters.markup import plain
+from bot.app import Myna
+from bot.dashboard import sessions
+from bot.dashboard.rendering import app_of, render, words_for
+from bot.dashboard.sessions import Visitor
+from bot.errors import Refusal
+from bot.people import Role
+from bot.store import memory
+from bot.teaching import review
+from bot.words import Words, storable
+from nlp.faq.documents import tidy_text
+
+SESSION_COOKIE = "myna_session"
+
+_LONGEST_NUMBER = 18
+_NOTE_SECONDS = 60
+
+
+class Denied(Refusal):
+    def __init__(self, status: int, key: str) -> None:
+        super().__init__(key)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a change did, and where a form is posted to take it back."""
+
+    text: str
+    undo: str = ""
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    visitor: Visitor
+    role: Role
+    form: FormData
+
+    @property
+    def app(self) -> Myna:
+        return app_of(self.request)
+
+    @property
+    def person(self) -> str:
+        return self.visitor.person
+
+    @property
+    def words(self) -> Words:
+        return words_for(self.request)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def csrf(self) -> str:
+        return hmac.new(self.request.cookies[SESSION_COOKIE].encode(), b"csrf", "sha256").hexdigest()
+
+    def field(self, name: str) -> str:
+        return next(iter(self.fields(name)), "")
+
+    def fields(self, name: str) -> list[str]:
+        return [tidy_text(storable(value)) for value in self.form.getlist(name) if isinstance(value, str)]
+
+    def numbers(self, name: str) -> list[int]:
+        """A field may hold several, with spaces between them."""
+        texts = " ".join(self.fields(name)).split()
+        if not all(text.isdecimal() and len(text) <= _LONGEST_NUMBER for text in texts):
+            raise Refusal("web.bad_request")
+        return list(dict.fromkeys(map(int, texts)))
+
+    def say(self, key: str, /, **values: object) -> str:
+        return plain(self.words(key, **values))
+
+    def name_of(self, author: str) -> str:
+        if author == self.person:
+            return self.say("web.you")
+        return self.app.knowledge.roster.moderators.get(author) or author
+
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise Denied(403, "access.admin")
+
+    def page(self, template: str, status: int = 200, /, **values: object) -> Response:
+        return render(self.request, template, status, visit=self, note=self._take_note(), **values)
+
+    def done(self, note: Note, to: str = "") -> Response:
+        """Ends a change: a script gets the note, and a plain form the next page, which shows it."""
+        if wants_json(self.request):
+            return JSONResponse(asdict(note) | {"waiting": review.waiting(self.app)})
+        with self.app.db.write() as connection:
+            memory.put(connection, f"note:{self.person}", asdict(note), seconds=_NOTE_SECONDS, person=self.person)
+        return RedirectResponse(to or local_path(self.field("back")), 303)
+
+    def _take_note(self) -> Any:
+        with self.app.db.read() as connection:
+            if wants_json(self.request) or not memory.get(connection, f"note:{self.person}"):
+                return None
+        with self.app.db.write() as connection:
+            return memory.pop(connection, f"note:{self.person}")
+
+
+def wants_json(request: Request) -> bool:
+    return request.headers.get("accept", "").startswith("application/json")
+
+
+def local_path(path: str) -> str:
+    """A path of this site, as a form may name any address."""
+    return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"
+
+
+def _admit(request: Request) -> Visit:
+    app = app_of(request)
+    if not (visitor := sessions.signed_in(app, request.cookies.get(SESSION_COOKIE, ""))):
+        raise Denied(401, "web_signin.needed")
+    if (role := sessions.role_now(app, visitor)) < Role.MODERATOR:
+        raise Denied(403, "web_signin.no_role")
+    return Visit(request, visitor, role, FormData())
+
+
+async def _with_form(request: Request, visit: Annotated[Visit, Depends(_admit)]) -> AsyncIterator[Visit]:
+    """Handlers declare no form fields, since FastAPI would read a stranger's upload before asking who sent it."""
+    if request.method != "POST":
+        yield visit
+        return
+    async with request.form(max_files=1, max_fields=5000) as form:
+        visit = replace(visit, form=form)
+        if not hmac.compare_digest(visit.field("csrf").encode(), visit.csrf.encode()):
+            raise Denied(403, "web.stale_form")
+        yield visit
+
+
+Visiting = Annotated[Visit, Depends(_with_form)]

@@ -1,0 +1,94 @@
+"""Reading the log a page at a time, and other questions that only a person browsing asks."""
+
+import time
+from collections.abc import Collection, Sequence
+from datetime import date
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from bot.store import messages
+from bot.store.messages import Message
+from bot.store.models import Lesson
+from bot.store.tables import labels, lessons, tallies
+from bot.store.tables import messages as log
+
+Kind = Literal["", "unanswered", "wrong", "labelled", "unlabelled"]
+
+STRETCH = 20_000
+"""Ids that are searched between two looks at the clock."""
+PATIENCE = 0.2
+"""Seconds after which a search returns what it has, and where to go on."""
+
+
+class Page(NamedTuple):
+    messages: Sequence[Message]
+    """Newest first."""
+    before: int
+    """Where the next page starts, or 0 at the end of the log."""
+
+
+def page(
+    connection: Connection,
+    size: int,
+    *,
+    before: int = 0,
+    search: str = "",
+    platform: str = "",
+    kind: Kind = "",
+    tag: str = "",
+) -> Page:
+    """Messages that have every word of the search. A page may be short, or empty, and not be the last.
+
+    The log has no index of its words: one would slow every reply, and keep words that /forget must erase.
+    """
+    conditions = messages.matching(unanswered=kind == "unanswered", unlabelled=kind == "unlabelled")
+    conditions += [_holds(connection, word) for word in search.split()]
+    # As an expression, so that the database goes by id and not through the index that starts with the platform.
+    conditions += [log.c.platform.concat("") == platform] if platform else []
+    conditions += [log.c.intent == tag] if tag else []
+    conditions += [~log.c.helped] if kind == "wrong" else []
+    conditions += [labels.c.tag.is_not(None)] if kind == "labelled" else []
+    first, last = (connection.scalar(select(end(log.c.id))) or 0 for end in (func.min, func.max))
+    before, deadline = min(before or last + 1, last + 1), time.monotonic() + PATIENCE
+    found: list[Message] = []
+    while before > first:
+        stretch = log.c.id.between(before - STRETCH, before - 1)
+        found += messages.latest(connection, size + 1 - len(found), stretch, *conditions)
+        if len(found) > size:
+            return Page(found[:size], found[size - 1].id)
+        before -= STRETCH
+        if time.monotonic() > deadline:
+            break
+    return Page(found, before if before > first else 0)
+
+
+def busiest_intents(connection: Connection, since: date, limit: int) -> Sequence[tuple[str, int]]:
+    answers = func.sum(tallies.c.answered)
+    statement = select(tallies.c.intent, answers).where(tallies.c.day >= since, tallies.c.answered > 0)
+    rows = connection.execute(statement.group_by(tallies.c.intent).order_by(answers.desc()).limit(limit))
+    return [(intent, count) for intent, count in rows]
+
+
+def lessons_under(connection: Connection, version: int, tags: Collection[str]) -> dict[str, list[Lesson]]:
+    columns = (lessons.c[name] for name in Lesson._fields)
+    statement = select(*columns).where(lessons.c.model_id == version, lessons.c.tag.in_(tags))
+    found: dict[str, list[Lesson]] = {}
+    for row in connection.execute(statement.order_by(lessons.c.position)):
+        found.setdefault(row.tag, []).append(Lesson(*row))
+    return found
+
+
+def _holds(connection: Connection, word: str) -> ColumnElement[bool]:
+    """In any letter case. SQLite's LIKE is the quicker, but knows the cases of ASCII letters only."""
+    if connection.dialect.name != "sqlite":
+        return log.c.text.icontains(word, autoescape=True)
+    if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
+        escaped = "".join(f"/{letter}" if letter in "/%_" else letter for letter in word)
+        return log.c.text.like(f"%{escaped}%", escape="/")
+    return log.c.text.bool_op("GLOB")(f"*{''.join(map(_either_case, word))}*")
+
+
+def _either_case(letter: str) -> str:
+    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
