@@ -106,6 +106,7 @@ def _mixed(batch: Callable[[Scene], list[Example]]) -> Callable[[Scene], Change]
 
 HONEST: dict[str, Callable[[Scene], Change]] = {
     "labels as they arrive": lambda s: Change(s.faq, s.some(s.asked, 1, 200)),
+    "many labels on one intent": lambda s: Change(s.faq, [one for one in s.asked if one.tag == s.faq[0].tag][:100]),
     "labels on the hardest questions": lambda s: Change(s.faq, s.some(s.hardest(), 5, 60)),
     "corrections of confident answers": lambda s: Change(s.faq, s.some(s.misanswered(s.asked), 1, 15)),
     "one or two labels unlike any pattern": lambda s: Change(s.faq, under(s.tag(), s.some(s.outside, 1, 2))),

@@ -1,12 +1,17 @@
 """Compares questions by meaning, and groups them."""
 
+import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nlp.examples import Example
+from nlp.language import languages
 from nlp.ngrams import sketch
+from nlp.off_topic import off_topic_texts
 from nlp.tidying import tidy
 from nlp.vectors import unit
 
@@ -15,23 +20,27 @@ if TYPE_CHECKING:
 
 _SPELLING = 0.25
 """The share of likeness that comes from character n-grams."""
-_LEAST_LIKENESS = 0.35
-_BACKGROUND = 30
-_ENOUGH = 200
-"""From this many texts on, they are their own background."""
+_LEAST_LIKENESS = 0.31
+_BLOCKS = 3
+_LEAST_BACKGROUND, _MOST_BACKGROUND = 24, 200
 
 
 def vectors_of(classifier: "Classifier", texts: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
-    """Unit vectors without what all of a community's questions share, such as their language and trade.
+    """Unit vectors without what all of a community's questions in one language share.
 
-    Where the texts are few, and may all be about one thing, some of the FAQ's `examples` show what that is.
+    The texts may all be about one thing, so what they share is taken from the FAQ's `examples` too.
     """
-    background = [text for text, _ in examples[:: len(examples) // _BACKGROUND + 1]] if len(texts) < _ENOUGH else []
-    everything = [*texts, *background]
-    meaning, spelling = classifier.embed(everything), sketch([tidy(text) for text in everything])
-    weights = _rarity(meaning)
-    parts = (1 - _SPELLING, meaning), (_SPELLING, spelling)
-    return np.hstack([share**0.5 * unit(part[: len(texts)] - weights @ part) for share, part in parts])
+    by_language: dict[str, list[int]] = defaultdict(list)
+    for place, text in enumerate(texts):
+        by_language[_language(text)].append(place)
+    spare = [text for text, _ in examples[:: len(examples) // 500 + 1]]
+    spare = random.Random(0).sample(spare, len(spare)) + off_topic_texts()
+    parts = []
+    for language, places in by_language.items():
+        wanted = min(max(len(places) // 4, _LEAST_BACKGROUND), _MOST_BACKGROUND)
+        background = list(islice((text for text in spare if _language(text) == language), wanted))
+        parts.append(_centred(classifier, [texts[place] for place in places], background))
+    return np.vstack(parts)[np.argsort(np.concatenate(list(by_language.values())))]
 
 
 def group(vectors: np.ndarray) -> list[list[int]]:
@@ -66,7 +75,18 @@ def _link(likeness: np.ndarray) -> Iterator[list[int]]:
         likeness[:, last] = -np.inf
 
 
-def _rarity(vectors: np.ndarray) -> np.ndarray:
-    """Weights for a mean in which a topic counts once, however often it was asked about."""
-    weights = 1 / np.maximum((vectors @ vectors.T > 0.7).sum(axis=1, dtype=np.float32), 1)
-    return np.asarray(weights / (weights.sum() + 1))
+def _centred(classifier: "Classifier", texts: Sequence[str], background: Sequence[str]) -> np.ndarray:
+    everything = [*texts, *background]
+    # Few texts have less say than the background; many are likely to be about many things.
+    say = min(len(texts), max(_LEAST_BACKGROUND / 2, len(background) * len(texts) / _MOST_BACKGROUND))
+    weights = np.repeat(np.float32([say / len(texts), 1]), [len(texts), len(background)])
+    weights /= weights.sum() + 0.5
+    meaning, spelling = classifier.embed(everything), sketch([tidy(text) for text in everything])
+    meaning, spelling = (part[: len(texts)] - weights @ part for part in (meaning, spelling))
+    # The encoder's layers stand side by side, and the last would drown the others once the centre is gone.
+    blocks = [unit(block) * ((1 - _SPELLING) / _BLOCKS) ** 0.5 for block in np.array_split(meaning, _BLOCKS, axis=1)]
+    return np.hstack([*blocks, unit(spelling) * _SPELLING**0.5])
+
+
+def _language(text: str) -> str:
+    return languages(text, "en")[0]
