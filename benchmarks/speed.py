@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Bench, Row
 from benchmarks.project import Cost, Project, Session, finish
 from benchmarks.understanding import SETS, per_cent, tests_of
+from nlp.encoder.files import ENGLISH_ENCODER
 from nlp.encoder.sentences import load_encoder
 from nlp.evaluation.measures import measure
 from nlp.examples import Example
@@ -16,7 +17,8 @@ from nlp.settings import DEFAULT_ENCODER
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    load_encoder(DEFAULT_ENCODER)  # The download happens once a machine, and is no part of training.
+    for encoder in (DEFAULT_ENCODER, ENGLISH_ENCODER):
+        load_encoder(encoder)  # The download happens once a machine, and is no part of training.
     commands = []
     for name in bench.chosen(SETS):
         examples, tests = bench.examples(name, SETS[name]), tests_of(bench, name)

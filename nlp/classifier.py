@@ -8,10 +8,11 @@ import numpy as np
 
 from nlp.archive import DAMAGED, Archive
 from nlp.calibration import evidence
+from nlp.encoder.sentences import load_encoder
 from nlp.errors import InputError
 from nlp.guess import Guess
 from nlp.models import load_kind
-from nlp.models.semantic import encoder_of
+from nlp.models.meaning import encoder_name
 from nlp.ngrams import sketch
 from nlp.ranking import Rankings
 from nlp.runtime import open_session
@@ -33,7 +34,7 @@ class Classifier:
         self._columns = {tag: column for column, tag in enumerate(self.tags)}
         self._arrays = contents.arrays
         self._caution = settings.caution
-        self._encoder = encoder_of(self.manifest.pipeline, settings)
+        self._encoder = encoder_name(self.manifest.pipeline, settings) if "encoder" in self.manifest.pipeline else None
         self._read = load_kind(self.manifest.kind).reader(self.manifest.pipeline, contents.arrays, settings)
         try:
             self._session = open_session(contents.onnx)
@@ -68,7 +69,8 @@ class Classifier:
         tidied = [tidy(text) for text in texts]
         if not self._encoder:
             return sketch(tidied)
-        return unit(unit(self._encoder.layers(tidied)).reshape(len(texts), math.prod(self._encoder.shape)))
+        encoder = load_encoder(self._encoder)
+        return unit(unit(encoder.layers(tidied)).reshape(len(texts), math.prod(encoder.shape)))
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """The network's output: a column for each tag, and a last one for off-topic."""

@@ -19,6 +19,11 @@ def common_words(texts: Iterable[str]) -> list[str]:
     return sorted(counts, key=lambda word: (-counts[word], word))[:_MAX_WORDS]
 
 
+def is_gibberish(text: str, pieces: int) -> bool:
+    """Whether a text has no letters, or an encoder has to spell it out nearly letter by letter."""
+    return pieces > 0.6 * (sum(map(str.isalpha, text)) + len(_SYLLABLE.findall(text)))
+
+
 class Speller:
     def __init__(self, words: Sequence[str], count_pieces: Callable[[str], int]) -> None:
         """`count_pieces` is the encoder's view of a word: it breaks a misspelling into more pieces than a real one."""
@@ -29,11 +34,6 @@ class Speller:
     def mend(self, text: str) -> str:
         """Takes a normalised text."""
         return _UNSPACED.sub(self._space_out, _MENDABLE.sub(self._correct, text))
-
-    def is_gibberish(self, text: str) -> bool:
-        """Whether it has no letters, or the encoder has to spell it out nearly letter by letter."""
-        letters = sum(map(str.isalpha, text)) + len(_SYLLABLE.findall(text))
-        return self._count_pieces(text) > 0.6 * letters
 
     def _correct(self, match: re.Match[str]) -> str:
         """To a word one slip away. The first letter is seldom the wrong one."""

@@ -10,6 +10,8 @@ from platformdirs import user_cache_path
 from nlp.errors import InputError
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER
 
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 SENTENCEPIECE = "sentencepiece.bpe.model"
@@ -20,7 +22,10 @@ PLACES = "places.npy"
 
 _CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""
-_REVISIONS = {DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
+_REVISIONS = {
+    DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ENGLISH_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 _OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'
 
 

@@ -1,6 +1,7 @@
 """From texts to sentence vectors."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -16,6 +17,7 @@ from nlp.vectors import unit
 MAX_TOKENS = 128
 _MAX_CHARACTERS = MAX_TOKENS * 16
 _THREADS = min(4, os.cpu_count() or 1)
+_LOADING = threading.Lock()
 
 
 class Encoder:
@@ -63,7 +65,9 @@ class Encoder:
 
 def load_encoder(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder:
     """By its name on the hub or its folder. It is downloaded and converted on first use, and loaded once a process."""
-    return _load(files.converted(name, progress))
+    folder = files.converted(name, progress)
+    with _LOADING:
+        return _load(folder)
 
 
 @cache

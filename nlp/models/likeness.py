@@ -19,14 +19,14 @@ _RELATED = 0.33
 class Likeness:
     """Compares texts with the stored ones among them: 1 for the same text, about 0 for an unrelated one."""
 
-    def __init__(self, texts: Sequence[str], layers: np.ndarray, labels: np.ndarray) -> None:
-        """`layers` are the encoder's vectors for each text; without an encoder there are none."""
+    def __init__(self, texts: Sequence[str], layers: np.ndarray, emphasis: Sequence[float], labels: np.ndarray) -> None:
+        """`layers` are the encoder's vectors for each text, and `emphasis` is the weight of each."""
         self.stored = _choose_stored(labels)
         self.index = NgramIndex.of([texts[row] for row in self.stored])
         self._texts, self._layers, self._labels = texts, layers, labels
         self._inputs = {"spelling": keras.Input((len(self.stored),), name="spelling")}
-        cosines = self._inputs["spelling"] + self._meaning() if layers.size else self._inputs["spelling"]
-        sharpened = keras.layers.Rescaling(_SHARPNESS / (1 + layers.shape[1]), name="sharpen")(cosines)
+        cosines = self._inputs["spelling"] + self._meaning(emphasis) if layers.size else self._inputs["spelling"]
+        sharpened = keras.layers.Rescaling(_SHARPNESS / (1 + sum(emphasis)), name="sharpen")(cosines)
         scale = float(1 / np.expm1(_SHARPNESS))
         raised = keras.layers.Activation("exponential", name="exponential")(sharpened)
         self._output = keras.layers.Rescaling(scale, -scale, name="likeness")(raised)
@@ -50,7 +50,7 @@ class Likeness:
             scores *= inputs["boost"]
         return keras.Model(inputs, scores, name="semantic")
 
-    def _meaning(self) -> Any:
+    def _meaning(self, emphasis: Sequence[float]) -> Any:
         """The cosines to the stored examples, summed over the encoder's layers."""
         _, depth, width = self._layers.shape
         vectors = self._inputs["meaning"] = keras.Input((depth, width), name="meaning")
@@ -58,7 +58,7 @@ class Likeness:
         centre = examples.mean(axis=0)
         centred = keras.layers.Rescaling(1.0, (-centre).tolist(), name="centre")(vectors)
         directions = keras.layers.UnitNormalization()(centred)
-        stored = unit(examples - centre).reshape(len(examples), -1).T
+        stored = (unit(examples - centre) * np.array(emphasis, np.float32)[:, None]).reshape(len(examples), -1).T
         return _dense(keras.layers.Flatten()(directions), stored, "stored_examples")
 
 

@@ -9,16 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from nlp.encoder.caching import cached_layers
-from nlp.encoder.files import identity
-from nlp.encoder.sentences import Encoder, load_encoder
-from nlp.errors import InputError
-from nlp.language import languages
 from nlp.models import Fitted, Job, Reader
+from nlp.models.meaning import Meanings, encode, language_of
 from nlp.ngrams import NgramIndex
 from nlp.off_topic import off_topic_texts
-from nlp.settings import NO_ENCODER, ModelSettings
-from nlp.spelling import Speller, common_words
+from nlp.settings import ModelSettings
+from nlp.spelling import Speller, common_words, is_gibberish
 from nlp.text import normalise
 from nlp.tidying import tidy
 
@@ -45,12 +41,7 @@ def fit(job: Job) -> Fitted:
     # Importing TensorFlow takes as long as encoding a large FAQ, so the two share the time.
     with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "nlp.models.backend")
-        encoder = None if job.settings.encoder == NO_ENCODER else load_encoder(job.settings.encoder, job.progress)
-        if encoder:
-            layers = cached_layers(encoder, texts, job.cache, job.progress)
-        else:
-            layers = np.empty((len(texts), 0, 0), np.float16)
-            job.cache.clear()
+        layers, emphasis, pipeline, arrays = encode(texts, job)
         job.progress(f"Training on {len(own):,} examples")
 
     from nlp.models.likeness import Likeness
@@ -58,57 +49,41 @@ def fit(job: Job) -> Fitted:
 
     # What is off-topic nearly everywhere may be this FAQ's subject, or its way of saying yes.
     built_in = np.arange(len(texts) - len(background), len(texts))
-    kept = np.delete(np.arange(len(texts)), Likeness(texts, layers, labels).related(built_in, len(job.tags)))
+    kept = np.delete(np.arange(len(texts)), Likeness(texts, layers, emphasis, labels).related(built_in, len(job.tags)))
     texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
-    likeness = Likeness(texts, layers, labels)
+    likeness = Likeness(texts, layers, emphasis, labels)
     read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
-    pipeline = {
-        "encoder": job.settings.encoder,
-        "identity": encoder and encoder.identity,
-        "stored": len(likeness.stored),
-        "languages": spoken,
-        "words": common_words(own),
-    }
     return Fitted(
         likeness.network(read_out.weights),
-        pipeline,
+        pipeline | {"stored": len(likeness.stored), "languages": spoken, "words": common_words(own)},
         np.arange(len(own)),
         read_out.held_out[: len(own)],
-        likeness.index._asdict(),
-        floor=_FLOOR if encoder else _FLOOR_FOR_SPELLING_ALONE,
+        arrays | likeness.index._asdict(),
+        floor=_FLOOR if layers.size else _FLOOR_FOR_SPELLING_ALONE,
         strangers=read_out.strangers[read_out.stranger_rows < len(own)],
     )
 
 
 def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> Reader:
     index = NgramIndex(*(arrays[name] for name in NgramIndex._fields))
-    encoder = encoder_of(pipeline, settings)
-    speller = Speller(pipeline["words"], encoder.count_pieces if encoder else lambda _: 1)
+    meanings = Meanings(pipeline, arrays, settings) if "encoder" in pipeline else None
+    speller = Speller(pipeline["words"], meanings.encoder.count_pieces if meanings else lambda _: 1)
 
     def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
-        mended = [speller.mend(_plain(text)) for text in texts]
-        spelling = index.cosines(mended, pipeline["stored"])
-        if not encoder:
+        texts = [speller.mend(_plain(text)) for text in texts]
+        spelling = index.cosines(texts, pipeline["stored"])
+        if not meanings:
             return {"spelling": spelling}
+        encoders = [meanings.encoder_for(text) for text in texts]
         boosts = np.ones((len(texts), 1), np.float32)
         for row, text in enumerate(texts):
-            if spelling[row].max() < _FAMILIAR and speller.is_gibberish(mended[row]):
+            if spelling[row].max() < _FAMILIAR and is_gibberish(text, encoders[row].count_pieces(text)):
                 boosts[row] = _GIBBERISH_BOOST
             elif _is_foreign(text, pipeline["languages"]):
                 boosts[row] = _FOREIGN_BOOST
-        return {"spelling": spelling, "meaning": encoder.layers(mended), "boost": boosts}
+        return {"spelling": spelling, "meaning": meanings.layers(texts, encoders), "boost": boosts}
 
     return read
-
-
-def encoder_of(pipeline: dict[str, Any], settings: ModelSettings) -> Encoder | None:
-    """The encoder that a model was trained with. Its folder may since have moved to where the settings say."""
-    if not pipeline.get("identity"):
-        return None
-    for name in (settings.encoder, pipeline["encoder"]):
-        if identity(name) == pipeline["identity"]:
-            return load_encoder(name)
-    raise InputError(f"The encoder {pipeline['encoder']} has changed or gone since training. Run `myna train --force`.")
 
 
 def _plain(text: str) -> str:
@@ -116,18 +91,13 @@ def _plain(text: str) -> str:
     return normalise(text) or text
 
 
-def _language(text: str) -> str:
-    """Nothing where the text gives no sign: any Latin letters might be English, a name or a slip of the hand."""
-    return next(iter(languages(text, "?")), "?").strip("?")
-
-
 def _is_foreign(text: str, spoken: Sequence[str]) -> bool:
-    return bool(spoken) and _language(text) not in ("", *spoken)
+    return bool(spoken) and language_of(text) not in ("", *spoken)
 
 
 def _main_languages(job: Job) -> list[str]:
     """Those that cover at least a third as many intents as the leading one."""
-    pairs = {(_language(text), label) for text, label in zip(job.texts, job.labels.tolist(), strict=True)}
+    pairs = {(language_of(text), label) for text, label in zip(job.texts, job.labels.tolist(), strict=True)}
     counts = Counter(language for language, label in pairs if language and label < len(job.tags))
     return sorted(language for language, count in counts.items() if count >= max(counts.values()) / 3)
 
