@@ -173,10 +173,13 @@ class Adapter(Protocol):
         """Passes events to the core until cancelled, reconnecting as needed. Raises `SetupError`."""
 
     async def reply(self, event: Event, replies: Sequence[Reply]) -> None:
-        """Answers an event; called once for each, perhaps with no replies. Raises `Undeliverable`."""
+        """Answers an event; called once for each, perhaps with no replies.
+
+        Raises `Undeliverable`, or `SetupError` if the token was revoked: with a new one, the reply would get through.
+        """
 
     async def send(self, to: Chat | Person, reply: Reply) -> None:
-        """Posts to a chat, or privately to a person. Raises `Undeliverable`."""
+        """Posts to a chat, or privately to a person. Raises what `reply` does."""
 
     async def member(self, community: str, user: str) -> Person | None:
         """The person as a member of that group or server, or None if they are not one."""

@@ -13,11 +13,11 @@ from adapters.discordapi import events
 from adapters.discordapi.gateway import Shard
 from adapters.discordapi.interactions import acknowledge
 from adapters.discordapi.rendering import commands, render
-from adapters.discordapi.rest import Account, Json, Rest
+from adapters.discordapi.rest import Account, Rest
 from adapters.discordapi.sending import Sender
-from adapters.network import Errands, Transient, hand_over, wait_out
+from adapters.network import Errands, Json, Transient, hand_over, wait_out
 from adapters.pacing import Pace
-from adapters.settings import DISCORD_API, DiscordSettings
+from adapters.settings import DiscordSettings
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +61,7 @@ class DiscordAdapter:
         except BaseException:
             await self.close()
             raise
-        per_second = settings.max_messages_per_second
-        if per_second is None:
-            per_second = 50 if settings.api_url.rstrip("/") == DISCORD_API else 0
-        self._sender = Sender(rest, core, per_second, lambda: not self.status.healthy)
+        self._sender = Sender(rest, core, settings.max_messages_per_second, lambda: not self.status.healthy)
         self._reader = events.Reader(account.user, self._guild)
         takers = {"MESSAGE_CREATE": self._take_message, "INTERACTION_CREATE": self._take_interaction}
         self._shards = {
@@ -102,7 +99,7 @@ class DiscordAdapter:
         route = Route("GET", "/guilds/{guild_id}/members/{user}", guild_id=community, user=user)
         try:
             found = await self._sender.request(route)
-        except (discord.HTTPException, Undeliverable):
+        except (discord.HTTPException, SetupError, Undeliverable):
             return None
         return events.person(found["user"], found)
 
@@ -153,7 +150,7 @@ class DiscordAdapter:
         route = Route("PUT", "/applications/{application}/commands", application=application)
         try:
             await self._sender.request(route, list(commands(self._core.menu)))
-        except (discord.HTTPException, Undeliverable) as error:
+        except (discord.HTTPException, SetupError, Undeliverable) as error:
             log.warning("Discord: could not publish the slash commands (%s). Typed commands still work.", error)
 
 

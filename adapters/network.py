@@ -5,7 +5,7 @@ import logging
 import random
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -13,6 +13,7 @@ from adapters.base import Core, Event, Undeliverable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Json = dict[str, Any]
 
 TIMEOUT = 20.0
 """Seconds that one request may take."""

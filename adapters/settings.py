@@ -47,12 +47,12 @@ class PlatformSettings(BaseModel):
     communities: Ids = ()
     """The groups or servers that may use the bot. Empty means any."""
     direct_messages: Literal["anyone", "members", "off"] = "anyone"
+    max_messages_per_second: float = Field(default=30, ge=0)
+    """0 turns all pacing off."""
 
 
 class TelegramSettings(PlatformSettings):
     api_url: HttpAddress = "https://api.telegram.org"
-    max_messages_per_second: float = Field(default=30, ge=0)
-    """0 turns all pacing off."""
     webhook_url: Literal[""] | HttpAddress = ""
     """Where Telegram posts updates. Empty means that the bot polls for them."""
     webhook_host: str = "127.0.0.1"
@@ -70,11 +70,17 @@ class DiscordSettings(PlatformSettings):
     moderator_roles: Ids = ()
     api_url: HttpAddress = DISCORD_API
     gateway_url: Annotated[str, _address("wss", "ws")] = "wss://gateway.discord.gg/"
-    max_messages_per_second: float | None = Field(default=None, ge=0)
-    """0 turns pacing off. Unset, it is Discord's 50; another `api_url` is taken for a proxy that does the pacing."""
+    max_messages_per_second: float = Field(default=50, ge=0)
     shard_count: int = Field(default=1, ge=1)
     shards: tuple[int, ...] = ()
     """The shards that this process connects, counted from 0. Empty means all of them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_proxy_does_its_own_pacing(cls, table: object) -> object:
+        if isinstance(table, dict) and str(table.get("api_url", DISCORD_API)).rstrip("/") != DISCORD_API:
+            return {"max_messages_per_second": 0} | table
+        return table
 
     @model_validator(mode="after")
     def _shards_exist(self) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from time import monotonic, time
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from telegram import User
 from telegram.error import NetworkError, TelegramError
@@ -17,7 +17,7 @@ from adapters.botapi.client import UPDATES, Client, sorting_errors
 from adapters.botapi.menu import Menu
 from adapters.botapi.sending import Sender
 from adapters.botapi.updates import PLATFORM, Reader, belongs, deafness, person
-from adapters.network import Errands, Transient, hand_over, wait_out
+from adapters.network import Errands, Json, Transient, hand_over, wait_out
 from adapters.settings import TelegramSettings
 
 log = logging.getLogger(__name__)
@@ -91,7 +91,7 @@ class TelegramAdapter:
         offset: int | None = None
         heard, reachable = monotonic(), True
 
-        async def receive() -> list[dict[str, Any]]:
+        async def receive() -> list[Json]:
             nonlocal reachable
             try:  # During an outage, a poll that returns at once shows its end sooner.
                 updates = await client.poll(offset, wait=reachable)
@@ -134,7 +134,7 @@ class TelegramAdapter:
                 elif info.last_error_date and time() - info.last_error_date.timestamp() < WEBHOOK_CHECK:
                     log.warning("Telegram cannot reach webhook_url: %s", info.last_error_message)
 
-    async def _commit(self, updates: Sequence[dict[str, Any]]) -> None:
+    async def _commit(self, updates: Sequence[Json]) -> None:
         if events := [event for update in updates if (event := self._reader.read(update))]:
             await hand_over(self._core, events)
             self._menu.refresh(event.sender.id for event in events if event.chat.private)

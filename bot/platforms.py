@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from adapters.base import Adapter, Chat, Event, Person, Reply, Status, Undeliverable
+from adapters.base import Adapter, Chat, Event, Person, Reply, SetupError, Status, Undeliverable
 
 T = TypeVar("T")
 
@@ -90,3 +90,5 @@ class Platforms:
         except TimeoutError:
             future.cancel()
             raise Undeliverable("it did not answer in time") from None
+        except SetupError as error:
+            raise Undeliverable(str(error)) from None

@@ -13,7 +13,7 @@ from telegram.request import BaseRequest, RequestData
 
 from adapters import network
 from adapters.base import SetupError
-from adapters.network import Transient
+from adapters.network import Json, Transient
 from adapters.settings import TelegramSettings
 
 # Until told to give durations as timedeltas, the library warns at each 429.
@@ -69,10 +69,14 @@ class Client(Bot):
         transport = Transport(settings)
         super().__init__("hidden", request=transport, get_updates_request=transport)
 
-    async def poll(self, offset: int | None, *, wait: bool) -> list[dict[str, Any]]:
+    async def poll(self, offset: int | None, *, wait: bool) -> list[Json]:
         """Updates as they came. `get_updates` would fail a whole batch, for ever, over one that it cannot read."""
         wanted = {"offset": offset, "timeout": LONG_POLL if wait else 0, "allowed_updates": UPDATES}
-        return cast(list[dict[str, Any]], await self._post("getUpdates", wanted))
+        return cast(list[Json], await self._post("getUpdates", wanted))
+
+    async def write(self, method: str, fields: Json) -> None:
+        """Sends or edits a message. Going through the library's objects would cost more than the request does."""
+        await self._post(method, fields)
 
 
 @contextmanager

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 
 from adapters.base import Reply, well_formed
-from adapters.markup import Mark, parse
+from adapters.markup import Mark, parse, plain
+from adapters.network import Json
 from adapters.splitting import stretches
 
 LIMIT = 4096
@@ -21,42 +19,40 @@ _NAME_OR_ADDRESS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Part:
-    text: str
-    entities: Sequence[MessageEntity] = ()
-    keyboard: InlineKeyboardMarkup | None = None
-    preview: bool = True
-
-
-def render(reply: Reply) -> list[Part]:
+def render(reply: Reply) -> list[Json]:
+    """The fields of each message that carries a reply."""
     text, marks = parse(well_formed(reply.text))
     guards = list(_guards(text, marks))
     marks = (*marks, *guards)
-    cuts = list(stretches(text, LIMIT, [(mark.start, mark.end) for mark in marks]))
-    parts = []
-    for start, end in cuts:
-        entities = [_entity(mark, start, end) for mark in marks if mark.start < end and mark.end > start]
-        if guards and len(entities) > _MOST_ENTITIES:
-            return render_plain(reply)
-        entities = list(MessageEntity.adjust_message_entities_to_utf_16(text[start:end], entities)) if entities else []
-        parts.append(Part(text[start:end], entities, keyboard(reply) if end == cuts[-1][1] else None, not guards))
-    return parts
+    parts: list[Json] = []
+    for start, end in stretches(text, LIMIT, [(mark.start, mark.end) for mark in marks]):
+        part: Json = {"text": text[start:end]}
+        if entities := [_entity(text, mark, start, end) for mark in marks if mark.start < end and mark.end > start]:
+            part["entities"] = entities
+        if guards:
+            if len(entities) > _MOST_ENTITIES:
+                return render_plain(reply)
+            part["link_preview_options"] = {"is_disabled": True}
+        parts.append(part)
+    return _with_keyboard(parts, reply)
 
 
-def render_plain(reply: Reply) -> list[Part]:
+def render_plain(reply: Reply) -> list[Json]:
     """With no entities, for when Telegram refuses one. An invisible joiner keeps `@name` from pinging."""
-    text = _AT.sub("@\u2060", parse(well_formed(reply.text), spell_links=True)[0])
-    cuts = list(stretches(text, LIMIT))
-    return [Part(text[start:end], (), keyboard(reply) if end == cuts[-1][1] else None) for start, end in cuts]
+    text = _AT.sub("@\u2060", plain(well_formed(reply.text)))
+    return _with_keyboard([{"text": text[start:end]} for start, end in stretches(text, LIMIT)], reply)
 
 
-def keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
+def keyboard(reply: Reply) -> Json:
     rows = [
-        [InlineKeyboardButton(well_formed(b.label).strip() or "…", callback_data=b.payload) for b in row if not b.form]
+        [{"text": well_formed(b.label).strip() or "…", "callback_data": b.payload} for b in row if not b.form]
         for row in reply.buttons
     ]
-    return InlineKeyboardMarkup([row for row in rows if row]) if any(rows) else None
+    return {"reply_markup": {"inline_keyboard": [row for row in rows if row]}} if any(rows) else {}
+
+
+def _with_keyboard(parts: list[Json], reply: Reply) -> list[Json]:
+    return parts[:-1] + [last | keyboard(reply) for last in parts[-1:]]
 
 
 def _guards(text: str, marks: Sequence[Mark]) -> Iterator[Mark]:
@@ -75,9 +71,14 @@ def _guards(text: str, marks: Sequence[Mark]) -> Iterator[Mark]:
             yield Mark("link", *match.span(), match[0] if match["scheme"] else f"https://{match[0]}")
 
 
-def _entity(mark: Mark, start: int, end: int) -> MessageEntity:
-    offset = max(mark.start, start) - start
-    length = min(mark.end, end) - start - offset
+def _entity(text: str, mark: Mark, start: int, end: int) -> Json:
+    first, last = max(mark.start, start), min(mark.end, end)
+    entity = {"type": mark.kind, "offset": _units(text[start:first]), "length": _units(text[first:last])}
     if mark.kind == "link":
-        return MessageEntity(MessageEntity.TEXT_LINK, offset, length, url=mark.detail)
-    return MessageEntity(mark.kind, offset, length, language=mark.detail or None)
+        return entity | {"type": "text_link", "url": mark.detail}
+    return entity | {"language": mark.detail} if mark.detail else entity
+
+
+def _units(text: str) -> int:
+    """Entities are measured in UTF-16."""
+    return len(text.encode("utf-16-le")) // 2

@@ -7,19 +7,17 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from telegram import LinkPreviewOptions, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, TelegramError
 
-from adapters.base import Chat, Core, Event, Reply, SetupError, Undeliverable, well_formed
+from adapters.base import Chat, Core, Event, Reply, Undeliverable, well_formed
 from adapters.botapi.client import Client, sorting_errors
-from adapters.botapi.rendering import Part, keyboard, render, render_plain
+from adapters.botapi.rendering import keyboard, render, render_plain
 from adapters.markup import plain
-from adapters.network import persist
+from adapters.network import Json, persist
 from adapters.pacing import ChatPaces, Pace
 from adapters.splitting import shorten
 
 T = TypeVar("T")
-_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 _BAD_ENTITY = re.compile(r"entit|url", re.IGNORECASE)
 
 
@@ -66,7 +64,7 @@ class Sender:
             await self._post(chat, reply, quoting)
         except ChatMigrated as moved:
             await self.post(Chat(str(moved.new_chat_id), str(moved.new_chat_id)), reply)
-        except (TelegramError, SetupError) as error:
+        except TelegramError as error:
             raise Undeliverable(str(error)) from None
 
     async def _post(self, chat: Chat, reply: Reply, quoting: str | None) -> None:
@@ -77,43 +75,27 @@ class Sender:
                 raise
             await self._send(chat, render_plain(reply), quoting)
 
-    async def _send(self, chat: Chat, parts: Sequence[Part], quoting: str | None = None) -> None:
+    async def _send(self, chat: Chat, parts: Sequence[Json], quoting: str | None = None) -> None:
+        place: Json = {"message_thread_id": int(chat.topic)} if chat.topic else {}
         for part in parts:
-            send = partial(
-                self._client.send_message,
-                int(chat.id),
-                part.text,
-                entities=part.entities or None,
-                reply_markup=part.keyboard,
-                message_thread_id=int(chat.topic) if chat.topic else None,
-                reply_parameters=ReplyParameters(int(quoting), allow_sending_without_reply=True) if quoting else None,
-                link_preview_options=None if part.preview else _NO_PREVIEW,
-            )
-            await self.request(send, chat)
+            if quoting:
+                part["reply_parameters"] = {"message_id": int(quoting), "allow_sending_without_reply": True}
+            await self._write("sendMessage", chat, part | place)
             quoting = None
 
     async def _replace(self, event: Event, reply: Reply) -> bool:
         """False if the message can no longer be edited. A reply with no text changes only the buttons."""
-        chat, message = int(event.chat.id), int(event.route["message"])
         parts = render(reply)
-        if parts:
-            edit = partial(
-                self._client.edit_message_text,
-                parts[0].text,
-                chat,
-                message,
-                entities=parts[0].entities or None,
-                reply_markup=parts[0].keyboard,
-                link_preview_options=None if parts[0].preview else _NO_PREVIEW,
-            )
-        else:
-            edit = partial(self._client.edit_message_reply_markup, chat, message, reply_markup=keyboard(reply))
+        method, change = ("editMessageText", parts[0]) if parts else ("editMessageReplyMarkup", keyboard(reply))
         try:
-            await self.request(edit, event.chat)
+            await self._write(method, event.chat, change | {"message_id": int(event.route["message"])})
             await self._send(event.chat, parts[1:])
-        except (TelegramError, SetupError) as error:
-            return "not modified" in str(error)
+        except TelegramError as error:
+            return "not modified" in error.message
         return True
+
+    async def _write(self, method: str, chat: Chat, fields: Json) -> None:
+        await self.request(partial(self._client.write, method, {"chat_id": int(chat.id)} | fields), chat)
 
     async def _acknowledge(self, event: Event, toasts: Sequence[str]) -> None:
         """Stops the button's spinner. It gives up by itself, so a late or failed attempt is not worth repeating."""

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 import telegram
 from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, Update, User
 
 from adapters.base import Chat, Event, Hint, Person, split_command, well_formed
+from adapters.network import Json
 
 log = logging.getLogger(__name__)
 PLATFORM = "telegram"
@@ -24,7 +24,7 @@ class Reader:
         self._commands = commands
         self._mention = re.compile(rf"(?<![\w/])@{me.username}(?!\w)[,:]? ?", re.IGNORECASE | re.ASCII)
 
-    def read(self, raw: dict[str, Any]) -> Event | None:
+    def read(self, raw: Json) -> Event | None:
         """None for what the bot ignores: edits, channel posts, other bots, stickers, most service messages."""
         try:
             update = Update.de_json(raw)

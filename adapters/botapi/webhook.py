@@ -4,12 +4,11 @@ import hmac
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
 
 from aiohttp import web
 
 from adapters.base import SetupError
-from adapters.network import Transient
+from adapters.network import Json, Transient
 from adapters.settings import TelegramSettings
 
 log = logging.getLogger(__name__)
@@ -17,7 +16,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def serving(
-    settings: TelegramSettings, commit: Callable[[Sequence[dict[str, Any]]], Awaitable[None]]
+    settings: TelegramSettings, commit: Callable[[Sequence[Json]], Awaitable[None]]
 ) -> AsyncIterator[None]:
     """Takes updates on any path, as a proxy in front may keep or drop the one in `webhook_url`."""
     secret = settings.webhook_secret.get_secret_value().encode()

@@ -9,7 +9,7 @@ from discord import ChannelType, InteractionType, MessageType
 
 from adapters.base import Chat, Event, Person, split_command, well_formed
 from adapters.discordapi.rendering import payload_of
-from adapters.discordapi.rest import Json
+from adapters.network import Json
 
 PLATFORM = "discord"
 _WRITTEN = (MessageType.default.value, MessageType.reply.value)

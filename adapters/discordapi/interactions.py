@@ -11,8 +11,8 @@ from discord.http import Route
 
 from adapters.base import Core, Event
 from adapters.discordapi.rendering import choices, form_behind
-from adapters.discordapi.rest import Json, Rest
-from adapters.network import Transient
+from adapters.discordapi.rest import Rest
+from adapters.network import Json, Transient
 
 EPHEMERAL = discord.MessageFlags(ephemeral=True).value
 _TOKEN_LASTS = 15 * 60 - 10

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from discord import AppCommandOptionType, AppCommandType, ButtonStyle, ComponentType, TextStyle
 
 from adapters.base import MenuEntry, Reply, well_formed
-from adapters.discordapi.rest import Json
 from adapters.markup import MARKUP
+from adapters.network import Json
 from adapters.splitting import shorten, split_markdown
 
 LIMIT = 2000

@@ -13,10 +13,8 @@ from discord.webhook.async_ import async_context
 
 from adapters import network
 from adapters.base import SetupError
-from adapters.network import Transient
+from adapters.network import Json, Transient
 from adapters.settings import DiscordSettings
-
-Json = dict[str, Any]
 
 BAD_TOKEN = (
     "Discord rejected the token. In the developer portal, open your application, then Bot, press Reset Token, "
@@ -66,8 +64,13 @@ class Rest:
 
     async def call(self, route: Route, body: object = None) -> Any:
         options: Json = {} if body is None else {"json": body}
-        with sorting_errors():
-            return await self.http.request(route, timeout=self._timeout, **options)
+        try:
+            with sorting_errors():
+                return await self.http.request(route, timeout=self._timeout, **options)
+        except discord.HTTPException as error:
+            if error.status == 401:
+                raise SetupError(BAD_TOKEN) from None
+            raise
 
     async def call_with_token(self, route: Route, body: Json | None = None) -> None:
         """For an interaction. Its requests count against none of the bot's limits, and its token stays out of logs."""

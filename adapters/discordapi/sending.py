@@ -13,8 +13,8 @@ from discord.http import Route
 from adapters.base import Chat, Core, Event, Person, Reply, Undeliverable
 from adapters.discordapi.interactions import EPHEMERAL
 from adapters.discordapi.rendering import components, render
-from adapters.discordapi.rest import Json, Rest
-from adapters.network import persist
+from adapters.discordapi.rest import Rest
+from adapters.network import Json, persist
 from adapters.pacing import Pace
 
 _CANNOT_READ_HISTORY = 160002

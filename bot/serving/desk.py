@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from adapters.base import Event, Reply, Undeliverable
+from adapters.base import Event, Reply, SetupError, Undeliverable
 from bot.app import Myna
 from bot.commands import routing
 from bot.commands.call import Call
@@ -65,6 +65,8 @@ class Desk:
             log.warning("A reply could not be sent on %s: %s", event.platform, error)
             if not event.chat.private and any(reply.mode == "private" for reply in replies):
                 await self.deliver(event, [Reply(Call(self.app, event).words("access.write_first"))])
+        except SetupError:
+            raise
         except Exception:
             log.exception("A reply could not be sent on %s.", event.platform)
 

@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import itertools
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from weakref import WeakValueDictionary
 
-from adapters.base import Event, Reply
+from adapters.base import Event, Reply, SetupError
 from bot.app import Myna
 from bot.commands.routing import is_plain_question
 from bot.conversation.access import is_heard, role
@@ -22,13 +24,19 @@ from bot.store.inbox import Entry
 log = logging.getLogger(__name__)
 
 MOST_LANES = 2000
-"""Conversations that are being answered. Beyond it, adapters wait."""
+"""A platform's conversations that are being answered. Beyond it, its adapter waits."""
 
 MOST_IN_FLIGHT = 64
-"""Replies that are sent but not yet marked so. A crash repeats at most these."""
+"""A platform's replies that are sent but not yet marked so. A crash repeats at most these."""
 
 MOST_IN_FLIGHT_PER_CHAT = 16
-"""So that a throttled group cannot take every place."""
+MOST_IN_FLIGHT_PER_PACED_CHAT = 2
+"""So that throttled groups cannot take every place."""
+
+ANSWERERS = 2
+"""While one batch is being logged, another keeps the encoder busy."""
+
+_TOKEN_RETRY = 30
 
 
 class Dispatcher(Desk):
@@ -36,11 +44,13 @@ class Dispatcher(Desk):
         super().__init__(app)
         self._storing = Batcher(self._store, 256)
         self._reading = Batcher(self._read, 256)
-        self._answering: Batcher[Event, Answer] = Batcher(lambda events: answer(app, events), 32)
+        self._answerers: list[Batcher[Event, Answer]] = [Batcher(partial(answer, app), 32) for _ in range(ANSWERERS)]
         self._finishing = Batcher(self._finish, MOST_IN_FLIGHT)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
-        self._in_flight = asyncio.Semaphore(MOST_IN_FLIGHT)
+        # By platform, so that an outage of one holds up no other.
+        self._lanes_on: Counter[str] = Counter()
+        self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
         self._chats: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
         self._flood = FloodGuard(app.settings)
 
@@ -50,22 +60,23 @@ class Dispatcher(Desk):
 
     async def receive(self, events: Sequence[Event]) -> None:
         heard = [tidied(event) for event in events if is_heard(self.app, event)]
-        while heard and len(self._lanes) >= MOST_LANES:
+        while heard and self._lanes_on[heard[0].platform] >= MOST_LANES:
             await asyncio.sleep(0.05)
         await asyncio.gather(*map(self._storing.submit, heard))
         for event in heard:
-            self._wake(conversation_of(event))
+            self._wake(event.platform, conversation_of(event))
 
     async def resume(self) -> None:
         """Takes up events that a restart, or another process's death, left unanswered."""
 
-        def waiting() -> list[str]:
+        def waiting(platform: str) -> list[str]:
             with self.app.db.read() as connection:
-                return inbox.conversations(connection, self.app.platforms.adapters, MOST_LANES)
+                return inbox.conversations(connection, [platform], MOST_LANES)
 
-        for conversation in await self.in_thread(waiting):
-            if conversation not in self._lanes and len(self._lanes) < MOST_LANES:
-                self._wake(conversation)
+        for platform in self.app.platforms.adapters:
+            for conversation in await self.in_thread(partial(waiting, platform)):
+                if conversation not in self._lanes and self._lanes_on[platform] < MOST_LANES:
+                    self._wake(platform, conversation)
 
     async def settle(self) -> None:
         while self._lanes:
@@ -78,16 +89,17 @@ class Dispatcher(Desk):
             return
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(2):
-                await asyncio.gather(*(self._in_flight.acquire() for _ in range(MOST_IN_FLIGHT)))
+                await asyncio.gather(*(places.acquire() for places in [*self._in_flight.values()] * MOST_IN_FLIGHT))
         for lane in self._lanes.values():
             lane.cancel()
 
-    def _wake(self, conversation: str) -> None:
+    def _wake(self, platform: str, conversation: str) -> None:
         self._woken.add(conversation)
         if conversation not in self._lanes:
-            self._lanes[conversation] = asyncio.create_task(self._serve(conversation))
+            self._lanes[conversation] = asyncio.create_task(self._serve(platform, conversation))
+            self._lanes_on[platform] += 1
 
-    async def _serve(self, conversation: str) -> None:
+    async def _serve(self, platform: str, conversation: str) -> None:
         try:
             while conversation in self._woken:
                 self._woken.discard(conversation)
@@ -101,9 +113,11 @@ class Dispatcher(Desk):
         finally:
             self._woken.discard(conversation)
             del self._lanes[conversation]
+            self._lanes_on[platform] -= 1
 
     async def _serve_questions(self, entries: Sequence[Entry]) -> None:
-        answers = [self._answering.submit(entry.event) for entry in entries]
+        answerer = self._answerers[hash(conversation_of(entries[0].event)) % ANSWERERS]
+        answers = [answerer.submit(entry.event) for entry in entries]
         finishing = []
         for entry, pending in zip(entries, answers, strict=True):
             try:
@@ -125,15 +139,24 @@ class Dispatcher(Desk):
         event = entry.event
         if replies and role(self.app, event) == Role.MEMBER:
             await self._flood.slow(event)
-        chat = self._chats.setdefault((event.platform, event.chat.id), asyncio.Semaphore(MOST_IN_FLIGHT_PER_CHAT))
-        async with chat:
-            while event.platform not in self.app.platforms.adapters:
-                await asyncio.sleep(0.5)  # It is down, and the reply must not be lost.
-            await self._in_flight.acquire()
-            await self.deliver(event, replies)
+        paced = self.app.settings.platforms[event.platform].max_messages_per_second
+        places = asyncio.Semaphore(MOST_IN_FLIGHT_PER_PACED_CHAT if paced else MOST_IN_FLIGHT_PER_CHAT)
+        in_flight = self._in_flight[event.platform]
+        async with self._chats.setdefault((event.platform, event.chat.id), places):
+            await in_flight.acquire()
+            await self._deliver_once_up(event, replies)
         finishing = self._finishing.submit(entry.id)
-        finishing.add_done_callback(lambda _: self._in_flight.release())
+        finishing.add_done_callback(lambda _: in_flight.release())
         return finishing
+
+    async def _deliver_once_up(self, event: Event, replies: Sequence[Reply]) -> None:
+        """While a platform is down or refuses the token, the reply waits, if need be until the next start."""
+        while True:
+            while event.platform not in self.app.platforms.adapters:
+                await asyncio.sleep(0.5)
+            with contextlib.suppress(SetupError):
+                return await self.deliver(event, replies)
+            await asyncio.sleep(_TOKEN_RETRY)
 
     def _store(self, events: Sequence[Event]) -> list[None]:
         with self.app.db.write() as connection:

@@ -130,8 +130,12 @@ async def test_a_wrong_token_is_named_as_the_cause_but_not_shown(fake):
     assert token not in "".join(traceback.format_exception(failure.value, limit=0))
 
 
-async def test_a_revoked_token_ends_listening(fake, bot):
+async def test_a_revoked_token_ends_listening_and_is_not_the_replys_fault(fake, bot):
+    fake.dm(ANN, "hello")
+    event = await bot.hears()
     fake.revoke()
+    with pytest.raises(SetupError, match="rejected the token"):
+        await bot.adapter.reply(event, [Reply("Hi")])
     with pytest.raises(SetupError, match="rejected the token"):
         await asyncio.wait_for(bot.listening, 10)
     assert not bot.adapter.status.healthy

@@ -6,6 +6,7 @@ from adapters.base import Reply
 from adapters.botapi import rendering as telegram
 from adapters.discordapi import rendering as discord
 from adapters.markup import Mark, escape, parse, plain
+from tests.fakes.botapi import units
 
 PIECES = [*"*_~`\\[]()<>|#-@ \n", "**", "```", "https://a.org/", "word", "2", "한", "🙂", "@name"]
 markdown = st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text()
@@ -68,6 +69,7 @@ def test_any_reply_fits_both_platforms(written, times):
     reply = Reply(written * times)
     assert all(body["content"].strip() and len(body["content"]) <= 2000 for body in discord.render(reply))
     for part in telegram.render(reply):
-        assert part.text.strip()
-        assert len(part.text) <= 4096
-        assert all(0 <= e.offset < e.offset + e.length <= len(part.text.encode("utf-16-le")) / 2 for e in part.entities)
+        assert part["text"].strip()
+        assert len(part["text"]) <= 4096
+        for entity in part.get("entities", ()):
+            assert 0 <= entity["offset"] < entity["offset"] + entity["length"] <= units(part["text"])

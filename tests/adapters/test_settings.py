@@ -10,6 +10,12 @@ def test_ids_are_read_however_they_are_written(written):
     assert TelegramSettings(admins=written).admins == ("12", "34")
 
 
+def test_discord_is_paced_unless_it_is_behind_a_proxy_and_no_rate_is_set():
+    proxy = {"api_url": "http://127.0.0.1:3000/api/v10"}
+    tables = [{}, {"api_url": "https://discord.com/api/v10/"}, proxy, proxy | {"max_messages_per_second": 9}]
+    assert [DiscordSettings(**table).max_messages_per_second for table in tables] == [50, 50, 0, 9]
+
+
 def test_a_token_is_trimmed_and_never_shown():
     settings = TelegramSettings(token=" 1:secret\n")
     assert settings.token.get_secret_value() == "1:secret"

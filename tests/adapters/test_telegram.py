@@ -189,8 +189,8 @@ async def test_a_busy_group_waits_while_other_chats_go_on(fake):
 
 def test_formatting_becomes_entities_in_utf16_units():
     (part,) = render(Reply("🙂 **bold** [site](https://example.org) `code`\n```py\nx = 1\n```"))
-    assert part.text == "🙂 bold site code\nx = 1"
-    assert [entity.to_dict() for entity in part.entities] == [
+    assert part["text"] == "🙂 bold site code\nx = 1"
+    assert part["entities"] == [
         {"type": "bold", "offset": 3, "length": 4},
         {"type": "text_link", "offset": 8, "length": 4, "url": "https://example.org"},
         {"type": "code", "offset": 13, "length": 4},
@@ -200,7 +200,7 @@ def test_formatting_becomes_entities_in_utf16_units():
 
 def test_names_and_addresses_with_an_at_sign_still_lead_where_they_should():
     (part,) = render(Reply("Ask @help_desk, see youtube.com/@myna. Or https://x.org/@a/b, `@code`, me@mail.org"))
-    assert [entity.url for entity in part.entities if entity.url] == [
+    assert [entity["url"] for entity in part["entities"] if "url" in entity] == [
         "https://t.me/help_desk",
         "https://youtube.com/@myna",
         "https://x.org/@a/b",

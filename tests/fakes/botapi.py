@@ -47,7 +47,7 @@ class BotApi(FakePlatform):
         self._allowed = ["message"]  # As the token's last user might have left it.
         self._update_ids = itertools.count(1)
         self._arrived = asyncio.Event()
-        self._messages, self._moved = {}, {}
+        self._moved = {}
         self._poll = self._poster = None
         self._conflicts = 0
 

@@ -52,7 +52,7 @@ class DiscordApi(Gateway):
         self.commands = []
         self.interactions = {}
         self.reads_history = True
-        self._messages, self._threads, self._nonces = {}, {}, {}
+        self._threads = {}
 
     @property
     def spinning(self):
@@ -120,9 +120,7 @@ class DiscordApi(Gateway):
         if "message_reference" in asked and not self.reads_history:
             raise Refusal(400, "Cannot reply without permission to read message history", code=160002)
         self._require(len(str(asked.get("nonce", ""))) <= 25, "nonce too long", code=50035)
-        if not (asked.get("enforce_nonce") and asked["nonce"] in self._nonces):
-            self._nonces[asked.get("nonce")] = self._show("post", next(self._ids), int(channel), asked)
-        return self._nonces[asked.get("nonce")]
+        return self._show("post", next(self._ids), int(channel), asked)
 
     async def _on_callback(self, asked, token):
         interaction = self.interactions[token]

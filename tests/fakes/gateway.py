@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections import deque
+from contextlib import suppress
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -104,7 +105,7 @@ class Gateway(FakePlatform):
             async for frame in socket:
                 asked = frame.json() if frame.type is WSMsgType.TEXT else {"op": None}
                 if asked["op"] == 1:
-                    await socket.send_json({"op": 11})
+                    self._start(_acknowledge(socket))
                 elif asked["op"] in (2, 6) and (session := await self._admit_session(socket, asked["op"], asked["d"])):
                     writer = self._start(_write(socket, session.outbox))
                     self._connected.set()
@@ -155,9 +156,14 @@ class Gateway(FakePlatform):
         return f"{self.url.replace('http', 'ws', 1)}/gateway"
 
 
+async def _acknowledge(socket):
+    # discord.py notes the time only after sending a heartbeat, and takes an instant answer for a very late one.
+    await asyncio.sleep(0.2)
+    with suppress(ConnectionError):
+        await socket.send_json({"op": 11})
+
+
 async def _write(socket, outbox):
-    try:
+    with suppress(ConnectionError):
         while True:
             await socket.send_str(await outbox.get())
-    except ConnectionError:
-        pass

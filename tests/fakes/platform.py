@@ -84,6 +84,7 @@ class FakePlatform:
         self.down = False
         """While set, every request gets a 503."""
         self._recent = deque(maxlen=per_second) if per_second else None
+        self._messages = {}
         self._unread = asyncio.Queue()
         self._faults = deque()
         self._blocked = set()
@@ -123,6 +124,11 @@ class FakePlatform:
         """Fails if the bot sends anything."""
         await asyncio.sleep(seconds)
         assert self._unread.empty(), f"the bot sent {self._unread.get_nowait()}"
+
+    def forget(self):
+        """Drops the record, which would only grow in a long run."""
+        for record in (self.sent, self.calls, self._messages):
+            record.clear()
 
     def fail(self, status, times=1, *, retry_after=1, containing=""):
         """The next messages that the bot sends get this HTTP status, or with `"timeout"` no answer."""
