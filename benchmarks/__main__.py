@@ -11,11 +11,13 @@ from benchmarks.harness import Bench, Row
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
     "understanding",
+    "million",
     "typical",
     "chat_text",
     "speed",
     "classic_recipe",
     "scale",
+    "kinds",
     "loop",
     "gate",
     "load",

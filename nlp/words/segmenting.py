@@ -12,6 +12,7 @@ Language = Literal["korean", "chinese"]
 _SCRIPTS: dict[Language, str] = {"korean": "[가-힣]", "chinese": "[\u3400-\u9fff\U00020000-\U000323af]"}
 # Thai, Lao, Burmese, Khmer and kana have neither spaces nor a segmenter here, so each letter counts as a word.
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]"
+_FOREIGN_NOUN = "zq"
 _STRETCH = re.compile(
     "(?P<korean>{korean}+(?: {korean}+)*)|(?P<chinese>{chinese}+)|{unspaced}"
     "|(?:(?!{korean}|{chinese}|{unspaced})[^ ])+".format(unspaced=_UNSPACED, **_SCRIPTS)
@@ -29,7 +30,13 @@ def segment(text: str, languages: Collection[Language]) -> list[str]:
     words: list[str] = []
     for stretch in _STRETCH.finditer(text):
         language = stretch.lastgroup
-        words += segmenter(language)(stretch[0]) if language in languages else stretch[0].split()
+        if language not in languages:
+            words += stretch[0].split()
+        elif language == "korean" and text[stretch.start() - 1 : stretch.start()].strip():
+            # A particle, as in "discord에서", is only recognised after a noun.
+            words += segmenter(language)(_FOREIGN_NOUN + stretch[0])[1:]
+        else:
+            words += segmenter(language)(stretch[0])
     return words
 
 
