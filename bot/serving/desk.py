@@ -13,6 +13,7 @@ from bot.commands import routing
 from bot.commands.call import Call
 from bot.commands.registry import menu
 from bot.people import staff_of
+from bot.serving import metrics
 from bot.words import storable
 
 T = TypeVar("T")
@@ -24,12 +25,14 @@ LONGEST_TEXT = 20_000
 
 
 class Desk:
-    processes = 1
-
     def __init__(self, app: Myna) -> None:
         self.app = app
         self.menu = menu(app.catalogue)
         self._threads = ThreadPoolExecutor(48)
+
+    @property
+    def processes(self) -> int:
+        return 1
 
     def staff(self, platform: str) -> Sequence[str]:
         return staff_of(self.app.settings, self.app.knowledge.roster, platform)
@@ -56,6 +59,7 @@ class Desk:
 
     def apology(self, event: Event) -> list[Reply]:
         log.exception("A %s on %s could not be handled.", event.kind, event.platform)
+        metrics.FAILURES.labels(event.platform, "handle").inc()
         return [Reply(Call(self.app, event).words("answer.failed"))] if event.addressed else []
 
     async def deliver(self, event: Event, replies: Sequence[Reply]) -> None:
@@ -63,12 +67,14 @@ class Desk:
             await self.app.platforms.adapters[event.platform].reply(event, replies)
         except Undeliverable as error:
             log.warning("A reply could not be sent on %s: %s", event.platform, error)
+            metrics.FAILURES.labels(event.platform, "send").inc()
             if not event.chat.private and any(reply.mode == "private" for reply in replies):
                 await self.deliver(event, [Reply(Call(self.app, event).words("access.write_first"))])
         except SetupError:
             raise
         except Exception:
             log.exception("A reply could not be sent on %s.", event.platform)
+            metrics.FAILURES.labels(event.platform, "send").inc()
 
 
 def tidied(event: Event) -> Event:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -15,10 +16,13 @@ from bot.commands.routing import is_plain_question
 from bot.conversation.access import is_heard, role
 from bot.conversation.answering import Answer, answer
 from bot.people import Role, conversation_of
+from bot.serving import metrics
 from bot.serving.batching import Batcher
 from bot.serving.desk import Desk, tidied
 from bot.serving.flood import FloodGuard
+from bot.serving.sharing import Sharing
 from bot.store import inbox
+from bot.store.database import is_outage
 from bot.store.inbox import Entry
 
 log = logging.getLogger(__name__)
@@ -47,7 +51,10 @@ class Dispatcher(Desk):
         self._answerers: list[Batcher[Event, Answer]] = [Batcher(partial(answer, app), 32) for _ in range(ANSWERERS)]
         self._finishing = Batcher(self._finish, MOST_IN_FLIGHT)
         self._lanes: dict[str, asyncio.Task[None]] = {}
-        self._woken: set[str] = set()
+        self._woken: dict[str, bool] = {}
+        """Conversations that have something new, each with whether this process received it."""
+        self._stopping = False
+        self.sharing = Sharing(app, self._take_up, self._let_go)
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
         self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
@@ -55,8 +62,8 @@ class Dispatcher(Desk):
         self._flood = FloodGuard(app.settings)
 
     @property
-    def load(self) -> int:
-        return len(self._lanes)
+    def processes(self) -> int:
+        return self.sharing.processes
 
     async def receive(self, events: Sequence[Event]) -> None:
         heard = [tidied(event) for event in events if is_heard(self.app, event)]
@@ -64,7 +71,8 @@ class Dispatcher(Desk):
             await asyncio.sleep(0.05)
         await asyncio.gather(*map(self._storing.submit, heard))
         for event in heard:
-            self._wake(event.platform, conversation_of(event))
+            metrics.RECEIVED.labels(event.platform, event.kind).inc()
+            self._wake(event.platform, conversation_of(event), received=True)
 
     async def resume(self) -> None:
         """Takes up events that a restart, or another process's death, left unanswered."""
@@ -75,8 +83,8 @@ class Dispatcher(Desk):
 
         for platform in self.app.platforms.adapters:
             for conversation in await self.in_thread(partial(waiting, platform)):
-                if conversation not in self._lanes and self._lanes_on[platform] < MOST_LANES:
-                    self._wake(platform, conversation)
+                if conversation not in self._lanes:
+                    self._take_up(conversation)
 
     async def settle(self) -> None:
         while self._lanes:
@@ -87,45 +95,79 @@ class Dispatcher(Desk):
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.settle(), seconds - 2)
             return
+        self._stopping = True
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(2):
                 await asyncio.gather(*(places.acquire() for places in [*self._in_flight.values()] * MOST_IN_FLIGHT))
-        for lane in self._lanes.values():
-            lane.cancel()
+        self._let_go()
 
-    def _wake(self, platform: str, conversation: str) -> None:
-        self._woken.add(conversation)
+    def _take_up(self, conversation: str) -> None:
+        platform = conversation.partition(":")[0]
+        has_room = conversation in self._lanes or self._lanes_on[platform] < MOST_LANES
+        if has_room and platform in self.app.platforms.adapters and not self._stopping:
+            self._wake(platform, conversation, received=False)
+
+    def _let_go(self) -> None:
+        for lane in self._lanes.values():
+            # Later, since a task that is cancelled before it starts would never clear up after itself.
+            lane.get_loop().call_soon(lane.cancel)
+
+    def _wake(self, platform: str, conversation: str, *, received: bool) -> None:
+        self._woken[conversation] = received or self._woken.get(conversation, False)
         if conversation not in self._lanes:
             self._lanes[conversation] = asyncio.create_task(self._serve(platform, conversation))
             self._lanes_on[platform] += 1
 
     async def _serve(self, platform: str, conversation: str) -> None:
+        ours, size = False, inbox.PAGE
         try:
             while conversation in self._woken:
-                self._woken.discard(conversation)
-                page = await self._reading.submit(conversation)
-                if len(page) == inbox.PAGE:
-                    self._woken.add(conversation)
-                for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self.app, entry.event)):
-                    await (self._serve_questions if plain else self._serve_others)(list(run))
+                received = self._woken.pop(conversation)
+                if not (ours := ours or await self.sharing.take(conversation, or_pass_on=received)):
+                    continue
+                page = (await self._reading.submit(conversation))[:size]
+                if len(page) == size:
+                    self._woken.setdefault(conversation, False)
+                if not await self._serve_page(platform, page):
+                    size = 1  # To find the event at fault.
+                    self._woken.setdefault(conversation, False)
         except Exception:
             log.exception("A conversation could not be served.")
         finally:
-            self._woken.discard(conversation)
+            self._woken.pop(conversation, None)
             del self._lanes[conversation]
             self._lanes_on[platform] -= 1
+            self.sharing.free(conversation)
+
+    async def _serve_page(self, platform: str, page: Sequence[Entry]) -> bool:
+        """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
+        try:
+            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self.app, entry.event)):
+                await (self._serve_questions if plain else self._serve_others)(list(run))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            if len(page) == 1:
+                log.exception("An event on %s could not be served, and is given up.", platform)
+                metrics.FAILURES.labels(platform, "handle").inc()
+                await self._finishing.submit(page[0].id)
+            return False
+        return True
 
     async def _serve_questions(self, entries: Sequence[Entry]) -> None:
         answerer = self._answerers[hash(conversation_of(entries[0].event)) % ANSWERERS]
         answers = [answerer.submit(entry.event) for entry in entries]
         finishing = []
-        for entry, pending in zip(entries, answers, strict=True):
-            try:
-                replies = await self.in_thread(slow) if callable(slow := await pending) else slow
-            except Exception:
-                replies = self.apology(entry.event)
-            finishing.append(await self._send(entry, replies))
-        await asyncio.gather(*finishing)
+        try:
+            for entry, pending in zip(entries, answers, strict=True):
+                try:
+                    replies = await self.in_thread(slow) if callable(slow := await pending) else slow
+                except Exception:
+                    replies = self.apology(entry.event)
+                finishing.append(await self._send(entry, replies))
+        finally:
+            if finishing:  # Whoever reads this conversation next must not find them waiting.
+                await asyncio.wait(finishing)
 
     async def _serve_others(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -144,7 +186,14 @@ class Dispatcher(Desk):
         in_flight = self._in_flight[event.platform]
         async with self._chats.setdefault((event.platform, event.chat.id), places):
             await in_flight.acquire()
-            await self._deliver_once_up(event, replies)
+            try:
+                if self._stopping:
+                    raise asyncio.CancelledError
+                await self._deliver_once_up(event, replies)
+            except BaseException:
+                in_flight.release()
+                raise
+        metrics.REPLY_SECONDS.labels(event.platform).observe(time.time() - entry.time)
         finishing = self._finishing.submit(entry.id)
         finishing.add_done_callback(lambda _: in_flight.release())
         return finishing
@@ -164,7 +213,16 @@ class Dispatcher(Desk):
         return [None] * len(events)
 
     def _read(self, conversations: Sequence[str]) -> list[list[Entry]]:
-        with self.app.db.read() as connection:
+        try:
+            with self.app.db.read() as connection:
+                return inbox.waiting(connection, conversations)
+        except Exception as error:
+            if is_outage(error):
+                raise
+        with self.app.db.write() as connection:
+            log.error(
+                "Dropped stored events that cannot be read: %s.", inbox.drop_unreadable(connection, conversations)
+            )
             return inbox.waiting(connection, conversations)
 
     def _finish(self, ids: Sequence[int]) -> list[None]:

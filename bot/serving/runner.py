@@ -3,7 +3,10 @@
 import asyncio
 import contextlib
 import logging
+import os
 import signal
+import threading
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,11 +16,14 @@ from bot.errors import UserError
 from bot.serving.chores import Chores, every
 from bot.serving.desk import Desk
 from bot.serving.dispatcher import Dispatcher
+from bot.serving.monitoring import monitored
+from bot.serving.presence import sole_server
 from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
-FINISHING_SECONDS = 6
+FINISHING_SECONDS = 5
+_LAST_SECOND = 8.5
 """Of the ten that a service manager usually waits after SIGTERM."""
 
 _LONGEST_PAUSE = 300
@@ -42,28 +48,40 @@ async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> 
     """Raises UserError once no platform is left that could work."""
     app.platforms.expected = tuple(adapter.platform for adapter in adapters)
     dispatcher = Dispatcher(app)
-    platforms: asyncio.Future[Any] = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
-    background = asyncio.gather(Chores(app).run(), every(1, dispatcher.resume))
-    stopping = asyncio.ensure_future(stop.wait())
-    try:
-        await asyncio.wait([platforms, stopping], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        await _cancel(platforms, background, stopping)
-        await dispatcher.stop(FINISHING_SECONDS)
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(
-                asyncio.gather(*(adapter.close() for adapter in adapters), return_exceptions=True), 2
-            )
-        app.platforms.close()
+    async with monitored(app, dispatcher):
+        platforms = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
+        background = asyncio.gather(Chores(app).run(), every(1, dispatcher.resume))
+        sharing, stopping = asyncio.create_task(dispatcher.sharing.run()), asyncio.create_task(stop.wait())
+        ends: list[asyncio.Future[Any]] = [platforms, stopping]
+        try:
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await _cancel(platforms, background, stopping)
+            await dispatcher.stop(FINISHING_SECONDS)
+            await _cancel(sharing)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await asyncio.gather(*(adapter.close() for adapter in adapters), return_exceptions=True)
+            app.platforms.close()
     if not stop.is_set():
         raise UserError("No platform is left to serve. Mend the above, and start again.")
 
 
 async def serve_until_signalled(app: Myna, adapters: Sequence[Adapter]) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def signalled(*_: object) -> None:
+        # A thread may be waiting for a locked database. What is not committed by then stays in the queue.
+        deadline = threading.Timer(_LAST_SECOND, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
+            loop.call_soon_threadsafe(stop.set)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    await serve(app, adapters, stop)
+        signal.signal(number, signalled)
+    with sole_server(app.db, (adapter.platform for adapter in adapters)):
+        await serve(app, adapters, stop)
 
 
 async def chat(app: Myna, terminal: Adapter) -> None:
@@ -81,6 +99,7 @@ async def _supervise(app: Myna, adapter: Adapter, dispatcher: Dispatcher) -> Non
     """Keeps one platform going, whatever becomes of the others. Returns if only its operator can mend it."""
     name, pause = adapter.platform.title(), 1
     while True:
+        started = time.monotonic()
         try:
             await adapter.open(dispatcher)
             app.platforms.connect(adapter)
@@ -89,13 +108,13 @@ async def _supervise(app: Myna, adapter: Adapter, dispatcher: Dispatcher) -> Non
                 log.info(
                     "%s has no admin yet. Send the bot /id, and put the number in [%s] admins.", name, adapter.platform
                 )
-            await dispatcher.resume()
             await adapter.listen()
         except SetupError as error:
             log.error("%s", error)
             app.platforms.disconnect(adapter)
             return
         except Exception:
+            pause = 1 if time.monotonic() - started > _LONGEST_PAUSE else pause
             log.exception("%s failed, and starts again in %s s.", name, pause)
         app.platforms.disconnect(adapter)
         with contextlib.suppress(Exception):

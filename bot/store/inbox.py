@@ -32,6 +32,7 @@ _FINISH = update(inbox).where(inbox.c.id.in_(bindparam("ids", expanding=True))).
 class Entry(NamedTuple):
     id: int
     event: Event
+    time: float
 
 
 def add(connection: Connection, events: Sequence[Event]) -> None:
@@ -54,7 +55,7 @@ def waiting(connection: Connection, conversations: Sequence[str]) -> list[list[E
     """The next page of each conversation, oldest first."""
     pages: dict[str, list[Entry]] = {conversation: [] for conversation in conversations}
     for row in connection.execute(_NEXT, {"names": list(conversations)}):
-        pages[row.conversation].append(Entry(row.id, _EVENT.validate_json(row.event)))
+        pages[row.conversation].append(Entry(row.id, _EVENT.validate_json(row.event), row.time))
     return [pages[conversation] for conversation in conversations]
 
 
