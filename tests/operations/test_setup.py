@@ -1,0 +1,80 @@
+"""`myna init` and `myna doctor`."""
+
+import asyncio
+import stat
+
+from sqlalchemy import update
+
+from bot.operating.doctor import examine
+from bot.operating.starting import Terminal, initialise
+from bot.settings import load_settings
+from bot.store import tables
+from tests.bot.community import FAQ
+from tests.fakes.discord import FakeDiscord
+from tests.fakes.telegram import FakeTelegram
+from tests.installed import Installation
+
+
+def test_init_asks_nothing_of_a_pipe_and_overwrites_nothing(tmp_path):
+    home = Installation(tmp_path)
+    told = home.myna("init", "bot", typed="1:token\n").stderr
+    assert all(step in told for step in ("BotFather", "invite link", "myna run", "/id"))
+    config, intents = tmp_path / "bot/config.toml", tmp_path / "bot/intents.json"
+    assert not load_settings(config).telegram.token and stat.S_IMODE(config.stat().st_mode) == 0o600
+    config.write_text("keep_days = 7")
+    intents.write_text("mine")
+    assert home.myna("init", "bot").stderr.count("left as it is") == 2
+    assert (config.read_text(), intents.read_text()) == ("keep_days = 7", "mine")
+
+
+async def test_init_takes_a_newcomer_past_their_mistakes_to_the_links(tmp_path, monkeypatch):
+    async with FakeTelegram() as telegram, FakeDiscord() as discord:
+        for fake in (telegram, discord):
+            monkeypatch.setenv(f"MYNA_{fake.platform.upper()}__API_URL", fake.settings()["api_url"])
+        answers = iter(["my token is", "1:wrong", f' "{telegram.token}" ', "@ann", "12", discord.token, ""])
+        told = []
+        await asyncio.to_thread(initialise, tmp_path / "config.toml", Terminal(told.append, lambda *_: next(answers)))
+    settings, told = load_settings(tmp_path / "config.toml"), "\n".join(told)
+    assert [(table.token.get_secret_value(), table.admins) for table in settings.platforms.values()] == [
+        (telegram.token, ("12",)),
+        (discord.token, ()),
+    ]
+    for said in ("no token has", "rejected the token", "not an id", "t.me/myna_bot", "oauth2/authorize", "User ID"):
+        assert said in told
+    assert telegram.token not in told and discord.token not in told
+
+
+async def findings(folder):
+    found = await asyncio.to_thread(lambda: list(examine(folder / "config.toml")))
+    return "\n".join(" ".join(finding) for finding in found)
+
+
+async def test_doctor_names_the_fix_for_a_token_and_for_privacy_mode_and_writes_nothing(tmp_path):
+    async with FakeTelegram(hears=False) as telegram, FakeDiscord(hears=False) as discord:
+        Installation(tmp_path, FAQ, telegram=telegram.settings(), discord=discord.settings(admins=[1]))
+        found = await findings(tmp_path)
+        assert "problem" not in found and found.count("Nobody is admin") == 1
+        assert all(fix in found for fix in ("/setprivacy", "Message Content", "oauth2/authorize", "myna train"))
+        telegram.revoke()
+        assert "problem telegram Telegram rejected the token" in await findings(tmp_path)
+        assert set(telegram.calls) == {"getMe"} and not (tmp_path / "data").exists()
+
+
+def test_doctor_finds_each_broken_part(community, myna, tmp_path):
+    bot, home = community(), Installation(tmp_path, model={"encoder": "none"})
+    assert "Version 1" in myna(tmp_path, "doctor")
+    with bot.app.db.write() as connection:
+        connection.execute(update(tables.archives).values(archive=b"junk"))
+    bot.file.write_text('{"intents": [')
+    home.configure(actions="missing.py")
+    found = myna(tmp_path, "doctor", code=1)
+    assert [line.split()[1] for line in found.splitlines() if line.startswith("problem")] == [
+        "actions",
+        "intents",
+        "model",
+    ]
+    assert "myna train" in found
+    home.configure(database_url=f"postgresql://myna@/myna?host={tmp_path}")
+    assert "problem database" in myna(tmp_path, "doctor", code=1)
+    home.configure(keep_day=3)
+    assert "Did you mean keep_days" in myna(tmp_path, "doctor", code=1)

@@ -1,0 +1,22 @@
+from datetime import datetime
+
+from bot.serving.chores import Chores
+from bot.store import notices
+from tests.bot.community import GROUP
+from tests.postgres import url_for
+
+
+def test_the_digest_and_a_notice_go_out_once_however_many_processes_there_are(community):
+    url = url_for("postgresql")
+    one, other = community(database_url=url), community(database_url=url)
+    one.admin.at(GROUP).says("/mod here")
+    one.admin.says("/mod digest on")
+    one.member.says("opening hours")
+    with one.app.db.write() as connection:
+        notices.post(connection, "notice.refused", count=1)
+    for bot in (other, one):
+        bot.app.refresh()
+        Chores(bot.app).send_digest(datetime.now().replace(hour=10))
+        Chores(bot.app).tell_notices()
+    assert [to for to, _ in other.outbox.sent] == [GROUP.id, "1", "1"], "the admin is on both platforms"
+    assert not one.outbox.sent

@@ -1,0 +1,115 @@
+"""Each module of the store, on both databases."""
+
+import time
+from datetime import date
+
+import pytest
+from sqlalchemy import update
+
+from adapters.base import Chat, Event, Person
+from bot.store import consents, edits, inbox, labels, memory, messages, models, notices, questions, tables, tallies
+from bot.store.models import Lesson
+from tests.store.conftest import said
+
+ODD = "영업시간 50%_off \\ 'x' \"y\" 🐦\n\ttab"
+
+
+@pytest.fixture
+def connection(db):
+    with db.write() as connection:
+        yield connection
+
+
+def event(number, user="3"):
+    return Event("telegram", str(number), "message", Chat(user), Person(user), f"{ODD} {number}")
+
+
+def test_a_message_is_logged_once_and_comes_back_as_it_was(connection):
+    assert messages.add(connection, [said(ODD, 1), said("other", 2)]) == [(1, True), (2, True)]
+    assert messages.add(connection, [said(ODD, 1)]) == [(1, False)]
+    assert [message.text for message in messages.rows(connection)] == [ODD, "other"]
+    assert messages.get(connection, 2**40) is None and messages.get(connection, 2**70) is None
+
+
+@pytest.mark.parametrize(("search", "found"), [("50%_OFF", 1), ("%", 1), ("\\", 1), ("영업", 1), ("5_%", 0)])
+def test_a_search_takes_wildcards_as_text(connection, search, found):
+    messages.add(connection, [said(ODD, 1), said("other", 2)])
+    assert len(messages.latest(connection, 10, *messages.matching(search=search))) == found
+
+
+def test_erasing_a_person_takes_their_labels_and_hands_on_their_questions(connection):
+    theirs = said("when", 2)
+    messages.add(connection, [said("when", 1, "telegram:4"), theirs])
+    questions.add(connection, [questions.Asking(theirs.question, number, 1.0, True) for number in (1, 2)])
+    labels.put(connection, 2, "hours", None, "telegram:1", confirmed=False)
+    questions.hand_on(connection, "telegram:3")
+    assert messages.erase(connection, "telegram:3") == 1
+    assert not labels.every(connection)
+    assert [(row.id, row.asked) for row in questions.misses(connection, 5)] == [(1, 1)]
+    assert messages.add(connection, [said("new", 3)]) == [(3, True)], "an old button must not reach a new message"
+
+
+def test_old_messages_expire_unless_they_are_labelled(connection):
+    messages.add(connection, [said("old", 1, time=1), said("labelled", 2, time=1), said("new", 3)])
+    labels.put(connection, 2, "hours", None, "telegram:1", confirmed=False)
+    assert messages.expire(connection, time.time() - 60, 100) == 1
+    assert [message.text for message in messages.rows(connection)] == ["labelled", "new"]
+
+
+def test_messages_and_consent_follow_a_group_to_its_new_id(connection):
+    messages.add(connection, [said("hello", 1)])
+    consents.give(connection, "telegram:3", "3")
+    messages.move(connection, "telegram", "3", "-100")
+    consents.move(connection, "3", "-100")
+    assert messages.find(connection, "telegram", "-100", "3:1").consented
+
+
+def test_the_inbox_gives_each_conversation_in_order_and_ignores_a_repeat(connection):
+    inbox.add(connection, [event(1), event(2, "4"), event(3), event(1)])
+    names = sorted(inbox.conversations(connection, ["telegram"], 10))
+    ours, theirs = inbox.waiting(connection, names)
+    assert [entry.event for entry in ours] == [event(1), event(3)] and len(theirs) == 1
+    inbox.finish(connection, [entry.id for entry in ours])
+    inbox.add(connection, [event(1)])
+    assert inbox.count(connection) == 1 and not inbox.conversations(connection, ["discord"], 10)
+
+
+def test_only_the_events_that_cannot_be_read_are_dropped(connection):
+    inbox.add(connection, [event(1), event(2)])
+    connection.execute(update(tables.inbox).where(tables.inbox.c.id == 1).values(event='{"kind": "dance"'))
+    assert inbox.drop_unreadable(connection, names := ["telegram:3:3:"]) == 1
+    assert [entry.event for entry in inbox.waiting(connection, names)[0]] == [event(2)]
+
+
+def test_what_is_remembered_expires_and_a_notice_is_taken_once(connection):
+    memory.put(connection, "dialog", {"slots": [ODD]}, seconds=60)
+    memory.put(connection, "gone", 1, seconds=-1)
+    assert memory.recall(connection, ["dialog", "gone"]) == {"dialog": {"slots": [ODD]}}
+    assert memory.claim(connection, "gone", seconds=60) and not memory.claim(connection, "gone", seconds=60)
+    notices.post(connection, "notice.refused", count=2)
+    [key] = notices.waiting(connection)
+    assert [notices.take(connection, key) for _ in range(2)] == [("notice.refused", {"count": 2}), None]
+
+
+def test_edits_made_together_are_undone_together(connection):
+    kept = edits.Edit("hours", "responses", (ODD,), "ko")
+    edits.add(connection, [kept], "telegram:1")
+    change = edits.add(connection, [edits.Edit("new", "create"), edits.Edit("new", "title", ("New",))], "telegram:1")
+    assert edits.undo(connection, change) and list(edits.active(connection).values()) == [kept]
+
+
+def test_only_the_latest_model_versions_are_kept(connection):
+    archive = bytes(range(256))
+    for _ in range(models.KEPT + 2):
+        live = models.publish(connection, archive, [Lesson(ODD, "hours")], "myna", {"examples": 1})
+    models.step_back(connection, live - 2)
+    assert [version.id for version in models.servable(connection)] == [5, 4, 3]
+    assert models.archive(connection, 5) == archive and models.archive(connection, 1) == b""
+    assert models.lessons_of(connection, 5) == [Lesson(ODD, "hours")]
+
+
+def test_tallies_add_up(connection):
+    for _ in range(2):
+        tallies.add(connection, [tallies.Mark(time.time(), "telegram", "hours", ["asked", "answered"])])
+    [total] = tallies.totals(connection, date.today(), "intent")
+    assert (total.intent, total.asked, total.helped) == ("hours", 2, 0) and type(total.asked) is int
