@@ -193,6 +193,14 @@ def split_command(text: str) -> tuple[str, str, str] | None:
     return (match[1].lower(), match[2] or "", match[3] or "") if match else None
 
 
+def without_mention(text: str, mention: re.Pattern[str], chat: Chat) -> str:
+    """In a private chat nobody has to call the bot, so a mention after the start is part of what is being said."""
+    text = text.strip()
+    if chat.private and not mention.match(text):
+        return text
+    return mention.sub("", text, count=1 if chat.private else 0).strip()
+
+
 def well_formed(text: str) -> str:
     """JSON can carry half of an emoji, which no database or request can encode."""
     return text.encode(errors="replace").decode()

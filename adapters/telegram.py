@@ -50,7 +50,7 @@ class TelegramAdapter:
         except BaseException:
             await self.close()
             raise
-        self._reader = Reader(self._me, {entry.name for entry in core.menu})
+        self._reader = Reader(self._me, core)
         self._sender = Sender(client, core, self._settings.max_messages_per_second, lambda: not self._healthy)
         self._menu = Menu(client, self._sender, core, self._errands)
         self._menu.publish()

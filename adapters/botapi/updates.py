@@ -2,14 +2,14 @@
 
 import logging
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 
 import telegram
 from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, Update, User
 
-from adapters.base import Chat, Event, Hint, Person, split_command, well_formed
+from adapters.base import Chat, Core, Event, Hint, Person, split_command, well_formed, without_mention
+from adapters.botapi.formatting import as_markdown
 from adapters.network import Json
 
 log = logging.getLogger(__name__)
@@ -19,9 +19,9 @@ _SHARED_IDS = (1087968824, 136817688, 777000)
 
 
 class Reader:
-    def __init__(self, me: User, commands: Collection[str]) -> None:
-        self._me = me
-        self._commands = commands
+    def __init__(self, me: User, core: Core) -> None:
+        self._me, self._core = me, core
+        self._commands = {entry.name for entry in core.menu}
         self._mention = re.compile(rf"(?<![\w/])@{me.username}(?!\w)[,:]? ?", re.IGNORECASE | re.ASCII)
 
     def read(self, raw: Json) -> Event | None:
@@ -40,25 +40,27 @@ class Reader:
     def _message(self, message: Message) -> Event | None:
         if not (event := _words(message)):
             return None
-        text, mentions = self._mention.subn("", event.text)
+        # Staff write answers, whose links and formatting must not be lost.
+        formatted = message.entities and event.sender.id in self._core.staff(PLATFORM)
+        text = without_mention(as_markdown(message) if formatted else event.text, self._mention, event.chat)
         # In a forum, a message that replies to nothing counts as a reply to the opening of its topic.
         earlier = message.reply_to_message
         earlier = None if earlier and earlier.forum_topic_created else earlier
         addressed = bool(
             event.chat.private
-            or mentions
+            or self._mention.search(event.text)
             or (earlier and earlier.from_user and earlier.from_user.id == self._me.id)
             or any(entity.user and entity.user.id == self._me.id for entity in message.entities)
         )
         if message.forward_origin or not (command := split_command(text)):
-            return replace(event, text=text.strip(), addressed=addressed)
+            return replace(event, text=text, addressed=addressed)
         name, meant_for, argument = command
         ours = meant_for.lower() == str(self._me.username).lower() if meant_for else addressed or name in self._commands
         if not ours:
             return None
         quoted = _words(earlier) if earlier else None
         if quoted:
-            quoted = replace(quoted, chat=event.chat, text=self._mention.sub("", quoted.text).strip())
+            quoted = replace(quoted, chat=event.chat, text=without_mention(quoted.text, self._mention, event.chat))
         return replace(event, kind="command", name=name, text=argument, quoted=quoted)
 
     def _service(self, message: Message) -> Event | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import discord
 from discord import ChannelType, InteractionType, MessageType
 
-from adapters.base import Chat, Event, Person, split_command, well_formed
+from adapters.base import Chat, Event, Person, split_command, well_formed, without_mention
 from adapters.discordapi.rendering import payload_of
 from adapters.network import Json
 
@@ -64,7 +64,7 @@ class Reader:
             return None
         if not message.get("content"):
             return None
-        number, text = str(message["id"]), self._mention.sub("", well_formed(message["content"])).strip()
+        number, text = str(message["id"]), without_mention(well_formed(message["content"]), self._mention, chat)
         sender = person(author, message.get("member"))
         return Event(PLATFORM, number, "message", chat, sender, text, route={"message": number})
 

@@ -31,6 +31,20 @@ class Account:
     """The Message Content intent is switched on in the developer portal."""
 
 
+class _Http(HTTPClient):
+    _sweep_at = 0
+
+    def _try_clear_expired_ratelimits(self) -> None:
+        """The library keeps each channel's bucket for five minutes, and looks through all of them for each new one."""
+        if len(self._buckets) >= self._sweep_at:
+            self._buckets = {
+                key: bucket
+                for key, bucket in self._buckets.items()
+                if bucket.outgoing or bucket._pending_requests or not (bucket.is_expired() or bucket.is_inactive())
+            }
+            self._sweep_at = 2 * len(self._buckets) + 256
+
+
 class Rest:
     """Requests go by route, not through the library's objects: a stored event is answered after those are gone."""
 
@@ -39,7 +53,7 @@ class Rest:
         self._token = settings.token.get_secret_value()
         self._timeout = aiohttp.ClientTimeout(network.TIMEOUT)
         proxy = network.proxy_for(settings.api_url)
-        self.http = HTTPClient(asyncio.get_running_loop(), proxy=proxy)
+        self.http = _Http(asyncio.get_running_loop(), proxy=proxy)
         self._webhooks = async_context.get()
         self._session = aiohttp.ClientSession(timeout=self._timeout, proxy=proxy)
 

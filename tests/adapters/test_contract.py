@@ -39,6 +39,12 @@ async def test_a_bare_mention_is_addressed_with_no_text(fake, bot):
     assert (event.text, event.addressed) == ("", True)
 
 
+async def test_in_private_a_mention_within_the_text_is_kept(fake, bot):
+    name = {"telegram": "@myna_bot", "discord": "<@4242>"}[fake.platform]
+    fake.dm(ADMIN, f"{name} In a group, write {name} first.")
+    assert (await bot.hears()).text == f"In a group, write {name} first."
+
+
 async def test_a_reply_to_the_bot_is_addressed_to_it(fake, bot):
     fake.reply_to(BOB, await card_in_group(fake, bot), "and on Sundays?")
     event = await bot.hears()

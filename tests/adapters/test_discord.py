@@ -8,6 +8,7 @@ from adapters.base import Button, Chat, Reply, SetupError
 from adapters.discordapi.rendering import render
 from tests.adapters.conftest import ADMIN, ANN, BOB, running, until
 from tests.fakes.discord import FakeDiscord
+from tests.fakes.discordapi import BUCKET
 from tests.fakes.gateway import BOT_ROLE, CONTENT_INTENT
 
 PRIVILEGED = 1 << 1 | 1 << 8 | CONTENT_INTENT
@@ -68,6 +69,13 @@ async def test_a_flood_is_left_unread_until_there_is_room(fake, bot, monkeypatch
     assert len(bot.adapter._backlog) == 20
     bot.accepting.set()
     assert [(await bot.hears()).text for _ in range(300)] == [str(number) for number in range(300)]
+
+
+async def test_rate_limits_that_have_run_out_are_forgotten(fake, bot, monkeypatch):
+    monkeypatch.setitem(BUCKET, "X-RateLimit-Reset-After", "0.001")
+    for channel in range(600):
+        await bot.adapter.send(Chat(str(channel)), Reply("Hi"))
+    assert len(bot.adapter._rest.http._buckets) < 400
 
 
 async def test_what_was_read_is_committed_before_it_stops(fake, bot):

@@ -198,6 +198,23 @@ def test_formatting_becomes_entities_in_utf16_units():
     ]
 
 
+@pytest.mark.parametrize(
+    "written",
+    ["🙂 **Read** [the *short* rules](https://x.org/a) ~~now~~", "***both*** and **`code`**", "```py\n  x = 1\n```"],
+)
+async def test_what_staff_format_arrives_as_markdown_and_members_text_stays_plain(fake, bot, written):
+    (typed,) = render(Reply(written))
+    for user in (ADMIN, ANN):
+        fake.dm(user, typed["text"], entities=typed["entities"])
+    assert [(await bot.hears()).text for _ in range(2)] == [written, typed["text"].strip()]
+
+
+async def test_a_formatted_space_stays_outside_the_markers(fake, bot):
+    fake.dm(ADMIN, "/teach Note: closed", entities=[{"type": "bold", "offset": 6, "length": 7}])
+    event = await bot.hears()
+    assert (event.name, event.text) == ("teach", "**Note:** closed")
+
+
 def test_names_and_addresses_with_an_at_sign_still_lead_where_they_should():
     (part,) = render(Reply("Ask @help_desk, see youtube.com/@myna. Or https://x.org/@a/b, `@code`, me@mail.org"))
     assert [entity["url"] for entity in part["entities"] if "url" in entity] == [

@@ -27,7 +27,7 @@ _ROUTES = {
     f"DELETE /webhooks/{APPLICATION}/([^/]+)/messages/(?:@|%40)original": "delete_original",
 }
 _BY_TOKEN = ("callback", "follow_up", "edit_original", "delete_original")
-_BUCKET = {"X-RateLimit-Limit": "10000", "X-RateLimit-Remaining": "9999", "X-RateLimit-Reset-After": "1"}
+BUCKET = {"X-RateLimit-Limit": "10000", "X-RateLimit-Remaining": "9999", "X-RateLimit-Reset-After": "1"}
 
 
 @dataclass
@@ -84,7 +84,7 @@ class DiscordApi(Gateway):
             status, body = refusal.status, {"message": refusal.reason, "code": 0} | refusal.details
         if body is None:
             return web.Response(status=204)
-        headers = {"Content-Type": "application/json", "Via": "1.1 google"} | _BUCKET
+        headers = {"Content-Type": "application/json", "Via": "1.1 google"} | BUCKET
         return web.Response(status=status, body=json.dumps(body).encode(), headers=headers)
 
     async def _on_me(self, asked):
