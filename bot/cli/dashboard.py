@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +22,7 @@ def dashboard(
     link: Annotated[bool, typer.Option("--link", help="Only print a new sign-in link for a running one.")] = False,
 ) -> None:
     """Serve the web dashboard, and print a link that signs you in."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Until it serves.
     import asyncio
 
     with open_myna(context, trained=not link, tolerant=True) as app:
@@ -44,7 +47,6 @@ def dashboard_if_enabled(app: Myna) -> Iterator[None]:
 
 async def _serve_until_signalled(app: Myna, port: int) -> None:
     import asyncio
-    import signal
 
     from bot.dashboard.server import serving
     from bot.serving.chores import Chores

@@ -30,11 +30,18 @@ def serving(app: Myna, port: int) -> Iterator[int]:
     with _listening(app.settings.dashboard.host, port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
         thread.start()
+        app.platforms.in_background(lambda: _load_encoder(app))
         try:
             yield listener.getsockname()[1]
         finally:
             server.should_exit = True
             thread.join(_FINISHING_SECONDS)
+
+
+def _load_encoder(app: Myna) -> None:
+    """The one that compares texts is loaded on first need, which would hold up the first page that has that need."""
+    if model := app.knowledge.model:
+        model.classifier.embed(["hello"])
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -16,14 +16,12 @@ from bot.dashboard import api
 from bot.dashboard.guard import Guard
 from bot.dashboard.pages import conversations, editor, inbox, intents, labels, models, overview, signin, transfer
 from bot.dashboard.rendering import STATIC, render, words_for
-from bot.dashboard.visit import Denied, wants_json
+from bot.dashboard.visit import LARGEST_FORM, Denied, wants_json
 from bot.errors import Refusal, UserError
 from bot.store.database import database_trouble
 from nlp.errors import InputError
 
 log = logging.getLogger(__name__)
-
-LARGEST_FORM = 4_000_000
 
 
 def create_site(app: Myna) -> FastAPI:

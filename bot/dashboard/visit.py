@@ -22,6 +22,7 @@ from bot.words import Words, storable
 from nlp.faq.documents import tidy_text
 
 SESSION_COOKIE = "myna_session"
+LARGEST_FORM = 4_000_000
 
 _LONGEST_NUMBER = 18
 _NOTE_SECONDS = 60
@@ -135,7 +136,7 @@ async def _with_form(request: Request, visit: Annotated[Visit, Depends(_admit)])
     if request.method != "POST":
         yield visit
         return
-    async with request.form(max_files=1, max_fields=5000) as form:
+    async with request.form(max_files=1, max_fields=5000, max_part_size=LARGEST_FORM) as form:
         visit = replace(visit, form=form)
         if not hmac.compare_digest(visit.field("csrf").encode(), visit.csrf.encode()):
             raise Denied(403, "web.stale_form")

@@ -17,7 +17,7 @@ Kind = Literal["", "unanswered", "wrong", "labelled", "unlabelled"]
 
 STRETCH = 20_000
 """Ids that are searched between two looks at the clock."""
-PATIENCE = 0.2
+PATIENCE = 0.22
 """Seconds after which a search returns what it has, and where to go on."""
 
 

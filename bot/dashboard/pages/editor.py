@@ -69,6 +69,8 @@ def save(visit: Visiting, tag: str) -> Response:
             return visit.done(Note(visit.say("web_editor.unchanged")), address("/intents/edit", tag=tag))
         try:
             draft.check_languages()
+            if len(draft.title) < len(list(filter(None, visit.fields("title")))):
+                raise Refusal("web_editor.one_title")
             change = editing.change(app, mine, visit.person)
         except Refusal as refusal:
             return _page(visit, intent, seen, draft, plain(visit.words.refusal(refusal)))

@@ -44,8 +44,10 @@ def remove(visit: Visiting) -> Response:
 def undo(visit: Visiting, number: int) -> Response:
     app = visit.app
     with app.db.write() as connection:
-        if not (before := memory.pop(connection, f"relabel:{visit.person}:{number}")):
-            raise Refusal("teach.nothing_to_undo")
+        keys = memory.under(connection, f"relabel:{visit.person}:{number}:")
+        before = [kept for key in keys if (kept := memory.pop(connection, key))]
+    if not before:
+        raise Refusal("teach.nothing_to_undo")
     labelling.unlabel(app, [message_id for message_id, *_ in before])
     for message_id, tag, rewording, aside in before:
         if tag and app.knowledge.index.find_tag(tag):
@@ -63,9 +65,11 @@ def _chosen(visit: Visit) -> list[Message]:
 
 
 def _way_back(visit: Visit, before: Sequence[Message]) -> str:
+    """Each former label is kept under its member's name, so that /forget erases it too."""
     number = secrets.randbits(48)
-    kept = [(message.id, message.label, message.rewording, message.set_aside) for message in before]
     with visit.app.db.write() as connection:
-        key = f"relabel:{visit.person}:{number}"
-        memory.put(connection, key, kept, seconds=_UNDONE_WITHIN, person=visit.person)
+        for message in before:
+            key = f"relabel:{visit.person}:{number}:{message.id}"
+            kept = message.id, message.label, message.rewording, message.set_aside
+            memory.put(connection, key, kept, seconds=_UNDONE_WITHIN, person=message.person)
     return f"/labels/undo/{number}"

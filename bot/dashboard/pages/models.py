@@ -1,8 +1,11 @@
 """Model versions, retraining and rolling back."""
 
+from functools import partial
+from hashlib import sha256
 from typing import Any
 
 from fastapi import APIRouter, Response
+from sqlalchemy import Connection
 
 from adapters.markup import plain
 from bot.app import Myna
@@ -23,7 +26,7 @@ def listing(visit: Visiting) -> Response:
     training = progress(visit)  # Asked first, so that a run which has ended is among the versions below.
     with app.db.read() as connection:
         stored, servable = models.versions(connection), models.servable(connection)
-        last, failure = state.get(connection, "last_report"), memory.get(connection, "training:failure")
+        last, failure = state.get(connection, "last_report"), memory.get(connection, _failure_key(connection))
     model = app.refresh().model
     return visit.page(
         "models",
@@ -53,13 +56,13 @@ def retrain(visit: Visiting) -> Response:
     mode: versions.Mode = "force" if visit.field("force") else "asked"
 
     def train() -> None:
-        _tell(app, "failure", "")
         try:
-            trainer.train_apart(app, author, mode, lambda step: _tell(app, "step", step))
+            trainer.train_apart(app, author, mode, partial(_tell_step, app))
         except UserError as error:
-            _tell(app, "failure", str(error))
+            with app.db.write() as connection:
+                memory.put(connection, _failure_key(connection), str(error), seconds=_NEWS_SECONDS)
         finally:
-            _tell(app, "step", "")
+            _tell_step(app, "")
 
     if not trainer.start(app, train):
         raise Refusal("retrain.busy")
@@ -75,7 +78,12 @@ def roll_back(visit: Visiting, live: int) -> Response:
     return visit.done(Note(text.strip()), "/models")
 
 
-def _tell(app: Myna, name: str, text: str) -> None:
+def _tell_step(app: Myna, step: str) -> None:
     """Through the database, as the page may next be served by another process."""
     with app.db.write() as connection:
-        memory.put(connection, f"training:{name}", text, seconds=_NEWS_SECONDS)
+        memory.put(connection, "training:step", step, seconds=_NEWS_SECONDS)
+
+
+def _failure_key(connection: Connection) -> str:
+    """It changes with the next report, so a failure is shown only while it is the latest news."""
+    return f"training:failure:{sha256(state.get(connection, 'last_report').encode()).hexdigest()}"

@@ -48,8 +48,10 @@ function inTurn(job) {
 async function refill() {
   if (shown().length >= REFILL_BELOW) return;
   const page = await fetchPage(location.pathname);
-  const fresh = [...page.querySelectorAll(".card")].filter((card) => !document.getElementById(card.id));
-  list.append(...fresh);
+  for (const card of page.querySelectorAll(".card")) {
+    // A form's `id` property is its field of that name.
+    if (!document.getElementById(card.getAttribute("id"))) list.append(card);
+  }
   if (!current) moveTo(shown()[0]);
 }
 

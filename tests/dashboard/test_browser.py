@@ -1,0 +1,137 @@
+"""The scripts and the layout, in headless Chromium."""
+
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from bot.dashboard.server import serving
+from bot.dashboard.sessions import Visitor, issue_link
+from bot.store import browsing
+from bot.teaching import trainer
+from tests.dashboard.test_pages import MARKUP
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed (Debian: apt install chromium)")
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser, bot):
+    """Signed in. A script's error, or anything that the content security policy blocks, fails the test."""
+    faults = []
+    with serving(bot.app, 0) as port, browser.new_context(base_url=f"http://127.0.0.1:{port}", locale="en") as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: faults.extend([line.text] * ("Content Security Policy" in line.text)))
+        page.goto(issue_link(bot.app, Visitor.operator()))
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url("/")
+        yield page
+    assert faults == []
+
+
+def ask(bot, count):
+    for number in range(count):
+        bot.guesses(f"qwzx {number}", "refund", "hours", decision="unknown")
+        bot.member.says(f"qwzx {number}")
+
+
+def labels(bot):
+    return sorted(message.label for message in bot.log() if message.label)
+
+
+def test_keys_label_skip_reword_and_undo(bot, page):
+    ask(bot, 5)
+    page.goto("/inbox")
+    waiting, current = page.locator("#waiting"), page.locator(".current .said")
+    page.keyboard.type("1o")
+    third = current.inner_text()
+    page.keyboard.type("2u")
+    expect(page.locator("#note")).to_contain_text("Undone")
+    expect(current).to_have_text(third)
+    assert labels(bot) == ["oos", "refund"]
+
+    page.keyboard.type("srsome other words\n2")
+    expect(waiting).to_have_text("2")
+    assert [message.label for message in bot.log() if message.rewording == "some other words"] == ["hours"]
+
+    last = current.inner_text()
+    page.keyboard.type("ashiping\n")
+    expect(page.locator("#note")).to_contain_text("The nearest are: shipping")
+    expect(current).to_have_text(last)
+    page.locator(".current [name=typed]").fill("shipping")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    expect(waiting).to_have_text("1")
+    assert labels(bot) == ["hours", "oos", "refund", "shipping"]
+
+
+def test_many_are_labelled_at_once_and_the_queue_refills(bot, page):
+    ask(bot, 33)
+    page.goto("/inbox")
+    page.keyboard.type("x")
+    page.get_by_label("Select all").check()
+    page.keyboard.type("ahours\n")
+    expect(page.locator(".card:visible")).to_have_count(3)
+    assert labels(bot) == ["hours"] * 30
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".card:visible")).to_have_count(33)
+    assert labels(bot) == []
+
+
+def test_a_search_goes_on_by_itself_and_its_finds_can_be_labelled(bot, page, monkeypatch):
+    ask(bot, 6)
+    monkeypatch.setattr(browsing, "STRETCH", 2)
+    monkeypatch.setattr(browsing, "PATIENCE", 0)
+    page.goto("/conversations?q=qwzx+0")
+    page.locator("#m1 summary").click()
+    page.get_by_role("button", name="Off-topic").click()
+    expect(page.get_by_text("Label: Off-topic")).to_be_visible()
+    page.goto("/conversations?q=zeppelin")
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+
+
+def test_the_editor_always_has_room_for_another_answer(bot, page):
+    page.goto("/intents/edit?tag=refund")
+    for text in ("Soon.", "Very soon."):
+        page.get_by_role("textbox", name="Answer", exact=True).last.fill(text)
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#note")).to_contain_text("Saved")
+    assert bot.app.knowledge.faq.intents["refund"].responses[""] == ("Refunds take three days.", "Soon.", "Very soon.")
+
+
+def test_a_retrain_shows_its_steps_and_then_its_verdict(page, monkeypatch):
+    train, steps = trainer.train_apart, threading.Semaphore(0)
+
+    def train_in_steps(app, author, mode, progress):
+        steps.acquire(timeout=30)
+        progress("Halfway there")
+        steps.acquire(timeout=30)
+        return train(app, author, mode, progress)
+
+    monkeypatch.setattr(trainer, "train_apart", train_in_steps)
+    page.goto("/models")
+    page.get_by_role("button", name="Retrain").click()
+    for shown in ("Training a new model", "Halfway there"):
+        expect(page.get_by_text(shown)).to_be_visible()
+        steps.release()
+    expect(page.get_by_text("Model 2 is live")).to_be_visible()
+
+
+def test_pages_fit_a_phone_and_every_control_has_a_name(bot, page):
+    bot.member.says(MARKUP + "long" * 100)
+    page.set_viewport_size({"width": 320, "height": 640})
+    unnamed = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+        .filter((field) => !field.labels.length && !field.matches("[aria-label], [aria-labelledby]")).length"""
+    for address in ("/", "/inbox", "/conversations", "/intents", "/intents/edit?tag=hours", "/models"):
+        page.goto(address)
+        assert page.evaluate(f"[document.documentElement.scrollWidth, {unnamed}]") == [320, 0], address
