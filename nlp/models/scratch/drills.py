@@ -70,4 +70,4 @@ class Drills:
             return [UNKNOWN] * size
         common = random.choice(self._words, size)
         rare = random.integers(UNKNOWN, len(self._pipeline.vocabulary), size)
-        return list(np.choose(random.choice(3, size, p=(0.45, 0.15, 0.4)), (common, rare, UNKNOWN)))
+        return list(np.choose(random.choice(3, size, p=(0.45, 0.15, 0.4)), (common, rare, np.full(size, UNKNOWN))))
