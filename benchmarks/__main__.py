@@ -18,6 +18,7 @@ BENCHMARKS = [
     "classic_recipe",
     "scale",
     "kinds",
+    "generator",
     "loop",
     "gate",
     "load",

@@ -51,9 +51,9 @@ class Checkpoint(NamedTuple):
         return True
 
 
-def usual_epochs(pairs: int) -> int:
+def usual_epochs(lessons: int) -> int:
     """More for a small file, which has few steps in each, and fewer for a large one."""
-    per_epoch = math.ceil(pairs / _BATCH)
+    per_epoch = math.ceil(lessons / _BATCH)
     return max(1, _FEWEST_STEPS // per_epoch, min(_USUAL_EPOCHS, _MOST_STEPS // per_epoch))
 
 

@@ -1,5 +1,6 @@
 """A trained generator at work, on ONNX Runtime alone."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,6 @@ from nlp.generator.pieces import Pieces, tidy
 from nlp.generator.recall import Neighbours, encoder_named, features
 from nlp.generator.search import search
 from nlp.generator.sources import NEIGHBOURS, source_of
-from nlp.ngrams import ngrams
 from nlp.runtime import open_session
 
 _TRUST_IN_CHANCE = 4
@@ -59,6 +59,12 @@ def _shares(scores: np.ndarray) -> np.ndarray:
 
 def _agreement(drafts: Sequence[str], others: Sequence[str]) -> np.ndarray:
     """The F2 score of each draft's character n-grams against each other text's."""
-    grams = {text: set(ngrams(text)[0].tolist()) for text in {*drafts, *others}}
+    grams = {text: _ngrams(text) for text in {*drafts, *others}}
     ours, theirs = [grams[text] for text in drafts], [grams[text] for text in others]
     return np.array([[5 * len(one & other) / (len(one) + 4 * len(other)) for other in theirs] for one in ours])
+
+
+def _ngrams(text: str) -> set[tuple[str, int]]:
+    """Repeats are numbered, and case and punctuation count: a draft that lacks its full stop must lose."""
+    counts = Counter(text[start : start + size] for size in range(1, 5) for start in range(len(text) - size + 1))
+    return {(gram, repeat) for gram, count in counts.items() for repeat in range(count)}

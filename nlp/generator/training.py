@@ -12,12 +12,13 @@ from nlp.generator.archive import FORMAT, Archive
 from nlp.generator.fitting import Checkpoint, Lesson, fit, usual_epochs
 from nlp.generator.network import build
 from nlp.generator.pieces import MAX_CHARACTERS, Pieces, tidy
-from nlp.generator.recall import Recall, encoder_named, features
+from nlp.generator.recall import Neighbours, Recall, encoder_named, features
 from nlp.generator.sources import MAX_PIECES, NEIGHBOURS, source_of
 from nlp.models.backend import keras, to_onnx
 from nlp.text import normalise
 
 MAX_PAIRS = 100_000
+_DRILLS = 1000
 
 
 def train(
@@ -32,12 +33,13 @@ def train(
     encoder = encoder_named(encoder_name, progress)
     identity = encoder.identity if encoder else ""
     recall = Recall.of(features(encoder, [prompt for prompt, _ in pairs], progress))
-    epochs = epochs or usual_epochs(len(pairs))
+    lessons = lessons_of(pairs, pieces, recall)
+    epochs = epochs or usual_epochs(len(lessons))
     job = hashlib.sha256(json.dumps([FORMAT, identity, epochs, pairs]).encode()).hexdigest()
 
     keras.utils.set_random_seed(0)
     network = build(len(pieces), recall.vectors.shape[1])
-    fit(network, lessons_of(pairs, pieces, recall), epochs, Checkpoint(checkpoint, job), progress)
+    fit(network, lessons, epochs, Checkpoint(checkpoint, job), progress)
     return Archive(identity, pairs, recall, pieces.model, to_onnx(network.encoder), to_onnx(network.decoder))
 
 
@@ -46,11 +48,23 @@ def lessons_of(pairs: Sequence[tuple[str, str]], pieces: Pieces, recall: Recall)
     numbers: dict[str, int] = {}
     groups = np.array([numbers.setdefault(normalise(prompt), len(numbers)) for prompt, _ in pairs])
     replies = [pieces.encode(reply) for _, reply in pairs]
+    neighbours = recall.nearest_others(groups, NEIGHBOURS)
     sources = (
         source_of(pieces.encode(prompt), [replies[row] for row in rows], cosines)
-        for (prompt, _), (rows, cosines) in zip(pairs, recall.nearest_others(groups, NEIGHBOURS), strict=True)
+        for (prompt, _), (rows, cosines) in zip(pairs, neighbours, strict=True)
     )
-    return list(map(Lesson, sources, recall.vectors, replies))
+    lessons = list(map(Lesson, sources, recall.vectors, replies))
+    return [*lessons, *_drills(lessons, neighbours)]
+
+
+def _drills(lessons: Sequence[Lesson], neighbours: Sequence[Neighbours]) -> list[Lesson]:
+    """The prompts with the closest neighbours, once more, with that neighbour's reply as the one to learn.
+
+    Where few pairs share a reply, nothing else teaches the network to copy a whole one, and a small file is too
+    little to learn the language from.
+    """
+    closest = sorted((-cosines[0], row, rows[0]) for row, (rows, cosines) in enumerate(neighbours) if len(rows))
+    return [lessons[row]._replace(reply=lessons[nearest].reply) for _, row, nearest in closest[:_DRILLS]]
 
 
 def _usable(pairs: Sequence[tuple[str, str]], progress: Callable[[str], None]) -> tuple[Pieces, list[tuple[str, str]]]:
