@@ -61,6 +61,13 @@ def test_two_people_do_not_overwrite_each_other_unnoticed(bot, moderator, admin)
     assert admin.press("Remove intent").status == 409
 
 
+def test_the_same_change_made_twice_is_no_conflict(moderator, admin):
+    edit(moderator, "refund")
+    edit(admin, "refund")
+    assert "Saved" in admin.press("Save", response=["A week.", ""])
+    assert "Nothing was changed" in moderator.press("Save", response=["A week.", ""])
+
+
 def test_an_intent_removed_meanwhile_does_not_lose_what_was_typed(moderator, admin):
     edit(moderator, "refund")
     edit(admin, "refund")

@@ -62,11 +62,11 @@ def save(visit: Visiting, tag: str) -> Response:
         faq = app.refresh().faq
         if not (intent := faq.intents.get(tag)):
             return _page(visit, Intent(tag), seen, draft, visit.say("web_editor.removed_meanwhile"))
-        if theirs := list(edits_between(tag, seen, Draft.of(intent))):
-            merged = Draft.of(with_edits(faq, mine).intents[tag])
-            return _page(visit, intent, Draft.of(intent), merged, visit.say("web_editor.conflict"), theirs)
-        if not mine:
+        now, merged = Draft.of(intent), Draft.of(with_edits(faq, mine).intents[tag])
+        if merged == now:
             return visit.done(Note(visit.say("web_editor.unchanged")), address("/intents/edit", tag=tag))
+        if theirs := list(edits_between(tag, seen, now)):
+            return _page(visit, intent, now, merged, visit.say("web_editor.conflict"), theirs)
         try:
             draft.check_languages()
             if len(draft.title) < len(list(filter(None, visit.fields("title")))):

@@ -1,5 +1,6 @@
 // Comforts for every page. Each page also works without scripts.
 
+const DOUBLE_CLICK = 1500;
 const language = document.documentElement.lang;
 const note = document.querySelector("#note");
 const bulk = document.querySelector("#bulk");
@@ -44,7 +45,11 @@ document.addEventListener("input", (event) => {
 
 for (const form of document.querySelectorAll("[data-guarded]")) {
   let unsaved = Boolean(document.querySelector("[role=alert]"));
+  let sentAt = -Infinity;
   form.addEventListener("input", () => (unsaved = true));
-  form.addEventListener("submit", () => (unsaved = false));
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp < sentAt + DOUBLE_CLICK) event.preventDefault();
+    [unsaved, sentAt] = [false, event.timeStamp];
+  });
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 }
