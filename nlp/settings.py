@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NO_ENCODER = "none"
@@ -36,3 +36,11 @@ class ModelSettings(BaseModel):
     epochs: int = Field(60, ge=1, le=10_000)
     patience: int = Field(5, ge=0)
     """Training stops after this many epochs without improvement. 0 turns early stopping off."""
+
+    @field_validator("stop_words", mode="wrap")
+    @classmethod
+    def _one_error(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError('give true, false or a list of words, as in ["the", "please"]') from None

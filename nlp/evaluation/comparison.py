@@ -9,11 +9,12 @@ from typing import get_args
 
 from nlp.archive import Manifest
 from nlp.classifier import Classifier
+from nlp.encoder.sentences import load_encoder
 from nlp.errors import InputError
 from nlp.evaluation.measures import Measures, Outcome, measure
 from nlp.evaluation.validation import folds
 from nlp.examples import Example
-from nlp.settings import KindName, ModelSettings
+from nlp.settings import NO_ENCODER, KindName, ModelSettings
 from nlp.training import train
 
 KINDS: tuple[KindName, ...] = get_args(KindName)
@@ -61,7 +62,10 @@ def compare(
 
 
 def try_kind(splits: Sequence[Split], settings: ModelSettings, say: Callable[[str], None]) -> Trial:
-    import_module("nlp.models.backend")  # Or the first kind's time would include loading TensorFlow.
+    # Loading, and perhaps downloading, is no part of a kind's training time.
+    import_module("nlp.models.backend")
+    if settings.kind == "semantic" and settings.encoder != NO_ENCODER:
+        load_encoder(settings.encoder, say)
     outcomes: list[Outcome] = []
     trainings, latencies = [], []
     for number, (learned, tested) in enumerate(splits, 1):

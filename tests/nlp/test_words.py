@@ -61,6 +61,11 @@ def test_stop_words_are_kept_unless_asked():
     assert fit("x", stop_words=True).words("who are you") == ["who", "are", "you"]
 
 
+def test_stop_words_typed_as_one_string_get_an_example():
+    with pytest.raises(ValueError, match="a list of words, as in"):
+        ModelSettings(stop_words="the, a")
+
+
 def test_the_length_follows_the_examples_and_not_one_essay_among_them():
     usual = ["word " * 12] * 200
     assert fit(*usual).length == fit(*usual, "word " * 500).length == 24
