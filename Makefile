@@ -23,7 +23,7 @@ constraints:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml > constraints.txt
 
-.venv/has-%: pyproject.toml constraints.txt
+.venv/has-%: pyproject.toml constraints.txt config.example.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable ".[$*]"
 	@touch $@
