@@ -13,7 +13,8 @@ _MOST_WRONG = 0.05
 _LEEWAY = 0.18
 """How far the data may raise a threshold above its kind's floor, so that a muddled FAQ still gets answers."""
 _STRICTER = 0.15
-_SUGGESTING = 0.6
+_SUGGESTING = 0.46
+_PLENTY = 400
 _CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
 
 
@@ -51,12 +52,16 @@ def calibrate(
     A stranger is an example whose whole intent was hidden from the model. That is the hardest kind of off-topic
     message, and it becomes rarer the more questions an FAQ covers, so a large FAQ may let more of them through.
     """
-    passing = 0.08 + 0.14 * min(intents / 100, 1)
+    breadth = min(intents / 100, 1)
+    passing, spread = 0.06 + 0.16 * breadth, floor * (0.6 - 0.2 * breadth)
     mistakes = np.where(right, 0, held_out)
 
     def threshold(strictness: float, lift: float) -> float:
-        found = max(_passed_by(strangers, passing / strictness), _passed_by(mistakes, _MOST_WRONG / strictness))
-        return min(max(found, floor + lift), floor + lift + _LEEWAY)
+        careful = _passed_by(mistakes, _MOST_WRONG / strictness)
+        # A few odd examples can set a tail in a small file, so the median of the strangers has an equal say.
+        tail = max(_passed_by(strangers, passing / strictness), careful)
+        found = (tail + _passed_by(strangers, 0.5) + spread + lift) / 2
+        return min(max(found, careful if len(mistakes) >= _PLENTY else 0, floor + lift), floor + lift + _LEEWAY)
 
     answer = threshold(1, 0)
     slope, middle = _curve(held_out, right, strangers, answer)
@@ -65,7 +70,7 @@ def calibrate(
 
 
 def _passed_by(strengths: np.ndarray, share: float) -> float:
-    """The threshold that this share reaches. It is rounded down, lest one odd example in a small file set it."""
+    """The threshold that this share reaches."""
     return float(np.quantile(strengths, 1 - share, method="lower")) if len(strengths) else 0.0
 
 

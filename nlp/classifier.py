@@ -8,11 +8,10 @@ import numpy as np
 
 from nlp.archive import DAMAGED, Archive
 from nlp.calibration import evidence
-from nlp.encoder.sentences import load_encoder
 from nlp.errors import InputError
 from nlp.guess import Guess
 from nlp.models import load_kind
-from nlp.models.meaning import encoder_name
+from nlp.models.meaning import Meanings
 from nlp.ngrams import sketch
 from nlp.ranking import Rankings
 from nlp.runtime import open_session
@@ -34,8 +33,9 @@ class Classifier:
         self._columns = {tag: column for column, tag in enumerate(self.tags)}
         self._arrays = contents.arrays
         self._caution = settings.caution
-        self._encoder = encoder_name(self.manifest.pipeline, settings) if "encoder" in self.manifest.pipeline else None
-        self._read = load_kind(self.manifest.kind).reader(self.manifest.pipeline, contents.arrays, settings)
+        pipeline = self.manifest.pipeline
+        self._meanings = Meanings(pipeline, contents.arrays, settings) if "encoder" in pipeline else None
+        self._read = load_kind(self.manifest.kind).reader(pipeline, contents.arrays, settings)
         try:
             self._session = open_session(contents.onnx)
         except Exception as error:  # ONNX Runtime's errors have no narrower common base.
@@ -67,10 +67,10 @@ class Classifier:
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors, near each other for texts that mean the same."""
         tidied = [tidy(text) for text in texts]
-        if not self._encoder:
+        if not self._meanings:
             return sketch(tidied)
-        encoder = load_encoder(self._encoder)
-        return unit(unit(encoder.layers(tidied)).reshape(len(texts), math.prod(encoder.shape)))
+        layers = unit(self._meanings.layers(tidied, [self._meanings.encoder_for(text) for text in tidied]))
+        return unit(layers.reshape(len(texts), math.prod(layers.shape[1:])))
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """The network's output: a column for each tag, and a last one for off-topic."""

@@ -56,9 +56,9 @@ class NgramIndex(NamedTuple):
         order = np.argsort(columns, kind="stable")
         return cls(hashes, np.append(0, np.cumsum(holders)), rows[order], weights[order].astype(np.float32))
 
-    def cosines(self, texts: Sequence[str], size: int) -> np.ndarray:
-        """float32 [texts, size], for an index of `size` texts. N-grams that it has never seen lower every cosine."""
-        result = np.empty((len(texts), size), np.float32)
+    def compare(self, texts: Sequence[str], size: int) -> tuple[np.ndarray, np.ndarray]:
+        """With an index of `size` texts: the cosines [texts, size], and the share of each text that is new to it."""
+        cosines, novelty = np.empty((len(texts), size), np.float32), np.empty(len(texts))
         for row, text in enumerate(texts):
             hashes, weights = ngrams(text)
             columns = np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)
@@ -67,8 +67,14 @@ class NgramIndex(NamedTuple):
             weights = unit(weights * _rarity(holders, size))
             ends = holders.cumsum()
             entries = np.arange(ends[-1]) + (starts - ends + holders).repeat(holders)
-            result[row] = np.bincount(self.rows[entries], self.weights[entries] * weights.repeat(holders), size)
-        return result
+            cosines[row] = np.bincount(self.rows[entries], self.weights[entries] * weights.repeat(holders), size)
+            novelty[row] = weights**2 @ (holders == 0)
+        return cosines, novelty
+
+    def own_novelty(self, size: int) -> np.ndarray:
+        """The share of each indexed text that none of the others has."""
+        entries = self.starts[:-1][np.diff(self.starts) == 1]
+        return np.bincount(self.rows[entries], self.weights[entries] ** 2, size)
 
 
 def _rarity(holders: np.ndarray, size: int) -> np.ndarray:

@@ -19,9 +19,10 @@ def common_words(texts: Iterable[str]) -> list[str]:
     return sorted(counts, key=lambda word: (-counts[word], word))[:_MAX_WORDS]
 
 
-def is_gibberish(text: str, pieces: int) -> bool:
-    """Whether a text has no letters, or an encoder has to spell it out nearly letter by letter."""
-    return pieces > 0.6 * (sum(map(str.isalpha, text)) + len(_SYLLABLE.findall(text)))
+def strangeness(text: str, pieces: int) -> float:
+    """Into how many pieces an encoder breaks a text, per letter: a third for prose, nearly one for gibberish."""
+    letters = sum(map(str.isalpha, text)) + len(_SYLLABLE.findall(text))
+    return pieces / letters if letters else 1.0
 
 
 class Speller:

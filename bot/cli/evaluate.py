@@ -51,6 +51,10 @@ def evaluate(
         else:
             outcomes = cross_validate(examples, app.knowledge.classifier, app.settings.model, say)
             advice = advise(examples, outcomes)
+            say(
+                "Each pattern is guessed as if it were missing from the FAQ. "
+                "The live bot has them all and does better, most of all for intents with few patterns."
+            )
         if report:
             from nlp.report import render_report
 
@@ -99,7 +103,7 @@ def _describe(measures: Measures, advice: Sequence[Advice]) -> Iterator[str]:
     if measures.confusions:
         yield from ("", "Most confused")
     for pair in measures.confusions[:_SHOWN]:
-        yield f"{pair.count:4} x {pair.tag} taken for {pair.guessed}"
+        yield f'{pair.count:4} x "{pair.tag}" taken for "{pair.guessed}"'
         yield from (f"         {text[:100]}" for text in pair.texts)
     if advice:
         yield from ("", "Advice")

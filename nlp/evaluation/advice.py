@@ -13,6 +13,7 @@ ENOUGH_PATTERNS = 4
 _OVERLAPPING = 0.2
 """The share of two intents' examples that are taken for the other."""
 _MISLABELLED_LEAD = 0.3
+_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def advise(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> list[Adv
 def _conflicts(groups: Sequence[Sequence[Example]]) -> Iterator[Advice]:
     for group in groups:
         if len(tags := tuple(example.tag for example in group)) > 1:
-            yield Advice("conflict", tags, f'"{group[0].text}" stands under {" and ".join(tags)}. Keep it under one.')
+            yield Advice("conflict", tags, f'"{group[0].text}" stands under {_listed(tags)}. Keep it under one.')
 
 
 def _mislabelled(outcomes: Sequence[Outcome], sizes: Counter[str]) -> Iterator[Advice]:
@@ -40,7 +41,7 @@ def _mislabelled(outcomes: Sequence[Outcome], sizes: Counter[str]) -> Iterator[A
         lead = guess.ranking[0][1] - dict(guess.ranking).get(tag, 0.0)
         # An intent's only pattern has nothing of its own to resemble.
         if guess.decision == "answer" and lead >= _MISLABELLED_LEAD and sizes[tag] > 1:
-            message = f'"{text}" is under {tag}, but reads like {guess.tag}. Check its tag.'
+            message = f'"{text}" is under "{tag}", but reads like "{guess.tag}". Check its tag.'
             yield Advice("mislabelled", (tag, guess.tag), message)
 
 
@@ -53,15 +54,21 @@ def _overlaps(outcomes: Sequence[Outcome], sizes: Counter[str]) -> Iterator[Advi
     for (one, other), count in mixed.most_common():
         if count >= max(2, _OVERLAPPING * (sizes[one] + sizes[other])):
             message = (
-                f"{one} and {other} overlap: {count} of their {sizes[one] + sizes[other]} patterns are taken for "
-                "the other. Merge them, or word their patterns further apart."
+                f'"{one}" and "{other}" overlap: {count} of their {sizes[one] + sizes[other]} patterns are taken '
+                "for the other. Merge them, or word their patterns further apart."
             )
             yield Advice("overlap", (one, other), message)
 
 
 def _thin(sizes: Counter[str]) -> Iterator[Advice]:
-    for tag, size in sorted(sizes.items(), key=lambda pair: pair[1]):
-        if size < ENOUGH_PATTERNS and tag != OFF_TOPIC:
+    """One piece of advice for all the intents of a size."""
+    for size in range(1, ENOUGH_PATTERNS):
+        if tags := tuple(tag for tag, count in sizes.items() if count == size and tag != OFF_TOPIC):
+            named = _listed(tags[:_NAMED]) + (f" and {len(tags) - _NAMED} more" if len(tags) > _NAMED else "")
             patterns = "1 pattern" if size == 1 else f"{size} patterns"
-            message = f"{tag} has only {patterns}. Give it at least {ENOUGH_PATTERNS}, in different words."
-            yield Advice("few_patterns", (tag,), message)
+            message = f"Only {patterns} in {named}. Give an intent at least {ENOUGH_PATTERNS}, in different words."
+            yield Advice("few_patterns", tags, message)
+
+
+def _listed(tags: Sequence[str]) -> str:
+    return ", ".join(f'"{tag}"' for tag in tags)

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -38,5 +39,7 @@ def to_onnx(network: Any) -> bytes:
 
 def summary(network: Any) -> str:
     lines: list[str] = []
-    network.summary(line_length=100, print_fn=lambda text, **_: lines.append(text))
+    # Keras crops its table to the width of whatever terminal the training happens to run in.
+    with mock.patch.dict(os.environ, COLUMNS="100"):
+        network.summary(line_length=100, print_fn=lambda text, **_: lines.append(text))
     return "\n".join(lines)

@@ -65,7 +65,8 @@ class Meanings:
     """Reads messages as `encode` read the examples."""
 
     def __init__(self, pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> None:
-        self._name = encoder_name(pipeline, settings)
+        # A folder may have moved since training, to where the settings now say.
+        self._name = _present(pipeline["identity"], settings.encoder, pipeline["encoder"])
         self._bridge = Bridge(*(arrays[name] for name in Bridge._fields)) if "english" in pipeline else None
         self.encoder = load_encoder(_present(pipeline["english"], ENGLISH_ENCODER) if self._bridge else self._name)
         converted(self._name, lambda _: None)  # It may be loaded late, but no member should wait for a download.
@@ -80,11 +81,6 @@ class Meanings:
             found = encoder.layers([texts[row] for row in rows])
             layers[rows] = self._bridge.cross(found) if self._bridge and encoder is not self.encoder else found
         return layers
-
-
-def encoder_name(pipeline: dict[str, Any], settings: ModelSettings) -> str:
-    """Of the encoder that a model was trained with. Its folder may since have moved to where the settings say."""
-    return _present(pipeline["identity"], settings.encoder, pipeline["encoder"])
 
 
 def language_of(text: str) -> str:

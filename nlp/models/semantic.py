@@ -14,16 +14,14 @@ from nlp.models.meaning import Meanings, encode, language_of
 from nlp.ngrams import NgramIndex
 from nlp.off_topic import off_topic_texts
 from nlp.settings import ModelSettings
-from nlp.spelling import Speller, common_words, is_gibberish
+from nlp.spelling import Speller, common_words, strangeness
 from nlp.text import normalise
 from nlp.tidying import tidy
 
 _FLOOR = 0.27
 _FLOOR_FOR_SPELLING_ALONE = 0.2
-_FOREIGN_BOOST = 1.4
-"""A question in another language than the examples shares no spelling with them, so all its scores are lower."""
-_GIBBERISH_BOOST = 0.4
-"""To the encoder a few random letters are much like any other short noise, such as "hi"."""
+_MOST_BOOST = 1.4
+_LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
 _SHORT = 4
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -53,9 +51,16 @@ def fit(job: Job) -> Fitted:
     texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
     likeness = Likeness(texts, layers, emphasis, labels)
     read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
+    novelty = likeness.index.own_novelty(len(likeness.stored))[likeness.stored < len(own)]
+    pipeline |= {
+        "stored": len(likeness.stored),
+        "usual_novelty": float(np.quantile(novelty, 0.9)) if len(novelty) else 1.0,
+        "languages": spoken,
+        "words": common_words(own),
+    }
     return Fitted(
         likeness.network(read_out.weights),
-        pipeline | {"stored": len(likeness.stored), "languages": spoken, "words": common_words(own)},
+        pipeline,
         np.arange(len(own)),
         read_out.held_out[: len(own)],
         arrays | likeness.index._asdict(),
@@ -71,19 +76,27 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
 
     def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
         texts = [speller.mend(_plain(text)) for text in texts]
-        spelling = index.cosines(texts, pipeline["stored"])
+        spelling, novelty = index.compare(texts, pipeline["stored"])
         if not meanings:
             return {"spelling": spelling}
         encoders = [meanings.encoder_for(text) for text in texts]
-        boosts = np.ones((len(texts), 1), np.float32)
+        boosts = np.empty((len(texts), 1), np.float32)
         for row, text in enumerate(texts):
-            if spelling[row].max() < _FAMILIAR and is_gibberish(text, encoders[row].count_pieces(text)):
-                boosts[row] = _GIBBERISH_BOOST
-            elif _is_foreign(text, pipeline["languages"]):
-                boosts[row] = _FOREIGN_BOOST
+            surplus = 1 if _is_foreign(text, pipeline["languages"]) else novelty[row] - pipeline["usual_novelty"]
+            boosts[row] = _boost(surplus, strangeness(text, encoders[row].count_pieces(text)), spelling[row].max())
         return {"spelling": spelling, "meaning": meanings.layers(texts, encoders), "boost": boosts}
 
     return read
+
+
+def _boost(surplus_novelty: float, strange: float, nearest_spelling: float) -> float:
+    """What a message's scores are multiplied by, so that thresholds found on clean examples hold for it.
+
+    Typos, rambling and another language lower every score alike, on topic or not, and are made up for. Gibberish is
+    held down instead, since to an encoder a few random letters are much like any other short noise, such as "hi".
+    """
+    ceiling = _MOST_BOOST - 6 * max(strange - 0.42, 0)
+    return min(1 + 2 * max(surplus_novelty, 0), max(ceiling, 1 if nearest_spelling >= _FAMILIAR else _LEAST_BOOST))
 
 
 def _plain(text: str) -> str:
