@@ -4,6 +4,7 @@ The child reads its job from standard input, and writes progress and then its re
 standard input does, which is when its parent ends, however that comes about.
 """
 
+import contextlib
 import json
 import logging
 import os
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from typing import Any
 
 from sqlalchemy.exc import DatabaseError
 
@@ -49,8 +51,10 @@ def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], No
         assert child.stdin and child.stdout
         app.platforms.children.add(child)
         try:
-            print(json.dumps({"settings": settings, "author": author, "mode": mode}), file=child.stdin, flush=True)
-            while "progress" in (news := json.loads(child.stdout.readline() or "{}")):
+            with contextlib.suppress(BrokenPipeError):  # It was killed already.
+                job = json.dumps({"settings": settings, "author": author, "mode": mode})
+                os.write(child.stdin.fileno(), f"{job}\n".encode())
+            while "progress" in (news := _message(child.stdout.readline())):
                 progress(news["progress"])
         finally:
             app.platforms.children.discard(child)
@@ -111,6 +115,11 @@ def train_if_due(app: Myna) -> None:
         start(app, job)
 
 
+def _message(line: str) -> Any:
+    """Empty if the other process ended before the line did."""
+    return json.loads(line) if line.endswith("\n") else {}
+
+
 def _child() -> None:
     from bot.teaching.retraining import retrain
 
@@ -126,7 +135,8 @@ def _child() -> None:
         os.read(sys.stdin.fileno(), 1)
         os._exit(1)
 
-    job = json.loads(sys.stdin.readline())
+    if not (job := _message(sys.stdin.readline())):
+        return
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         app = Myna(Settings(**job["settings"]))
