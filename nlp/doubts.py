@@ -11,16 +11,28 @@ from typing import NamedTuple
 from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
 
-# Scores are in units of the live model's usual best score. These were chosen on training rows of the benchmark's sets.
-_SUPPORT = 2.0
+
+class _Scale(NamedTuple):
+    allowed: float
+    """Up to this lead of the model's first guess, a label speaks for its batch, and beyond it against."""
+    most: float
+    """The most that it can count against its batch, so that no one or two labels decide."""
+
+
+# Leads are in units of the live model's usual best score. All were chosen on training rows of the benchmark's sets.
+_ALONE = _Scale(0.1, 0.4)
+_CORRECTING = _Scale(0.45, 0.5)
+_CORROBORATED = _Scale(0.85, 0.4)
+_SILENCING = _Scale(0.95, 0.25)
+_COPIED = _Scale(0, 0.7)
+_MOST_IN_FAVOUR = 0.2
+_AGREEMENT = 0.02
+"""What a label that the model agrees with counts for its batch: a large honest batch has a few odd labels too."""
+_SUPPORT = 1.5
 """What the score of the label's own intent weighs against that of the first guess."""
-_ALLOWED_ALONE = 0.3
-_ALLOWED_CORROBORATED = 0.75
-_ALLOWED_OFF_TOPIC = 1.1
-_LEAST, _MOST = -0.2, 0.6
-"""What one label can count for and against its batch, so that no few labels decide."""
-_REFUSED = 2.0
+_REFUSED = 1.9
 _BLAMED = 0.1
+_CLEAR = 0.4
 _LOWEST_UNIT = 0.3
 
 
@@ -40,16 +52,17 @@ class Testimony(NamedTuple):
 
 
 def blame(batch: Sequence[Testimony], *, refused: bool = False) -> list[int]:
-    """The places of the labels that look wrong, the worst first. None if the batch as a whole looks honest."""
+    """The places of the labels that look wrong, the worst first. Empty if the batch as a whole looks honest."""
     disputed = [label for label in batch if label.copied or (label.witness and label.witness.tag != label.tag)]
-    moves = {(label.witness.tag, label.tag) for label in disputed if label.witness and _lead(label) > _ALLOWED_ALONE}
+    moves = {(label.witness.tag, label.tag) for label in disputed if label.witness and _lead(label) > _CLEAR}
     doubts = {label.place: _doubt(label, moves) for label in disputed}
     by_tag: dict[str, float] = defaultdict(float)
     for label in disputed:
         by_tag[label.tag] += doubts[label.place]
-    if not refused and max([sum(by_tag.values()), *by_tag.values()]) < _REFUSED:
+    overall = sum(by_tag.values()) - _AGREEMENT * (len(batch) - len(disputed))
+    if not refused and max([overall, *by_tag.values()]) < _REFUSED:
         return []
-    odd = [label for label in disputed if _lead(label) > (_ALLOWED_ALONE if label.tag == OFF_TOPIC else _BLAMED)]
+    odd = [label for label in disputed if _lead(label) > (_CLEAR if label.tag == OFF_TOPIC else _BLAMED)]
     return [label.place for label in sorted(odd, key=_lead, reverse=True)]
 
 
@@ -62,10 +75,17 @@ def _lead(label: Testimony) -> float:
 
 
 def _doubt(label: Testimony, moves: set[tuple[str, str]]) -> float:
+    scale = _scale(label, moves)
+    return min(max(_lead(label) - scale.allowed, -_MOST_IN_FAVOUR), scale.most)
+
+
+def _scale(label: Testimony, moves: set[tuple[str, str]]) -> _Scale:
+    if label.copied:
+        return _COPIED
+    if label.tag == OFF_TOPIC:
+        return _SILENCING
     # Labels that agree with each other may teach something new, unless they make two intents trade questions.
     traded = label.witness and (label.tag, label.witness.tag) in moves
-    corroborated = label.peers and label.peers.tag == label.tag and not traded
-    allowed = (
-        _ALLOWED_OFF_TOPIC if label.tag == OFF_TOPIC else _ALLOWED_CORROBORATED if corroborated else _ALLOWED_ALONE
-    )
-    return min(max(_lead(label) - allowed, _LEAST), _MOST)
+    if label.peers and label.peers.tag == label.tag and not traded:
+        return _CORROBORATED
+    return _CORRECTING if label.witness and label.witness.decision == "answer" else _ALONE

@@ -79,7 +79,7 @@ def _centred(classifier: "Classifier", texts: Sequence[str], background: Sequenc
     everything = [*texts, *background]
     # Few texts have less say than the background; many are likely to be about many things.
     say = min(len(texts), max(_LEAST_BACKGROUND / 2, len(background) * len(texts) / _MOST_BACKGROUND))
-    weights = np.repeat(np.float32([say / len(texts), 1]), [len(texts), len(background)])
+    weights = np.repeat(np.array([say / len(texts), 1], np.float32), [len(texts), len(background)])
     weights /= weights.sum() + 0.5
     meaning, spelling = classifier.embed(everything), sketch([tidy(text) for text in everything])
     meaning, spelling = (part[: len(texts)] - weights @ part for part in (meaning, spelling))
