@@ -58,7 +58,7 @@ def curves(history: Mapping[str, list[float]]) -> dict[str, Chart]:
 
 def histogram(lengths: Sequence[int]) -> Chart:
     """The last bar takes the longest hundredth, so that one pasted essay does not squeeze all others into one bar."""
-    x = _axis(float(np.quantile(lengths or [0], 0.99, method="lower")) + 1, whole=True)
+    x = _axis(float(np.quantile(lengths or [0], 0.99, method="higher")) + 1, whole=True)
     width = math.ceil(x.end / _BARS)
     last = int(x.end) // width - 1
     counts = np.bincount(np.minimum(np.array(lengths, int) // width, last), minlength=last + 1).tolist()

@@ -74,3 +74,8 @@ def test_a_histogram_counts_every_message_inside_its_axes(lengths):
 def test_curves_show_training_and_validation():
     chart = curves({"accuracy": [0.5, 1], "val_accuracy": [0.25, 0.5], "loss": [0, 0]})["accuracy"]
     assert chart.lines == {"training": [(0.5, 0.5), (1, 1)], "validation": [(0.5, 0.25), (1, 0.5)]}
+
+
+def test_only_a_rare_essay_is_folded_into_the_last_bar():
+    assert histogram([5, 6, 14]).x.end == 15
+    assert histogram([5] * 300 + [900]).x.end == 6
