@@ -9,7 +9,7 @@ class Pace:
     """Hands out turns in order, at most `turns` of them in any `seconds`."""
 
     def __init__(self, turns: int, seconds: float) -> None:
-        self._seconds = seconds
+        self._turns, self._seconds = turns, seconds
         self._free_at: deque[float] = deque(maxlen=turns)
 
     @property
@@ -17,10 +17,11 @@ class Pace:
         return not self._free_at or self._free_at[-1] <= monotonic()
 
     async def turn(self, sharers: int = 1) -> None:
-        """`sharers` processes have the limit between them, so each one's turns come back that much later."""
+        """`sharers` processes have the limit between them. If they outnumber the turns, each waits longer for one."""
+        share = max(1, self._turns // sharers)
         now = monotonic()
-        start = max(now, self._free_at[0]) if len(self._free_at) == self._free_at.maxlen else now
-        self._free_at.append(start + self._seconds * sharers)
+        start = max(now, self._free_at[-share]) if len(self._free_at) >= share else now
+        self._free_at.append(start + self._seconds * max(1, sharers / self._turns))
         if start > now:
             await asyncio.sleep(start - now)
 

@@ -25,17 +25,29 @@ def clock():
 
 
 @seeded
-@given(gaps=st.lists(st.integers(0, 8), max_size=30), turns=st.integers(1, 4), sharers=st.integers(1, 3))
-def test_each_turn_comes_as_soon_as_the_limit_allows(clock, gaps, turns, sharers):
+@given(gaps=st.lists(st.integers(0, 8), max_size=30), turns=st.integers(1, 4))
+def test_each_turn_comes_as_soon_as_the_limit_allows(clock, gaps, turns):
     async def take_turns():
         pace, times = Pace(turns, 10), []
         for gap in gaps:
             clock.now = clock.woken = clock.now + gap
-            await pace.turn(sharers)
-            assert clock.woken == max(clock.now, times[-turns] + 10 * sharers if len(times) >= turns else 0)
+            await pace.turn()
+            assert clock.woken == max(clock.now, times[-turns] + 10 if len(times) >= turns else 0)
             times.append(clock.woken)
 
     asyncio.run(take_turns())
+
+
+@pytest.mark.parametrize(
+    ("turns", "sharers", "waits"),
+    [(4, 2, [0, 0, 10, 10, 20]), (5, 2, [0, 0, 10, 10, 20]), (3, 2, [0, 10, 20, 30, 40]), (1, 3, [0, 30, 60, 90, 120])],
+)
+async def test_a_process_takes_only_its_share_of_a_burst(clock, turns, sharers, waits):
+    pace = Pace(turns, 10)
+    clock.woken = clock.now
+    for wait in waits:
+        await pace.turn(sharers)
+        assert clock.woken == clock.now + wait
 
 
 async def test_quiet_chats_are_forgotten_and_busy_ones_are_not(clock):
