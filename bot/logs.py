@@ -40,10 +40,29 @@ class RedactingFormatter(logging.Formatter):
         )
 
 
+class Repeats(logging.Filter):
+    """Lets an error through once a minute. In an outage, everything that retries has the same thing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0.0
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.ERROR or record.exc_info:
+            return True
+        if record.created - self._minute > 60:
+            self._minute, self._said = record.created, set()
+        new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return new
+
+
 def configure_logging(settings: Settings, *, timestamps: bool) -> None:
     handler = logging.StreamHandler()
     layout = "%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s"
     handler.setFormatter(RedactingFormatter(_secrets(settings), layout))
+    handler.addFilter(Repeats())
     # Below WARNING, httpx logs URLs, which hold the Telegram token, and discord.py logs whole messages.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("bot", "adapters", "nlp"):

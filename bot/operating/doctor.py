@@ -15,7 +15,7 @@ from bot.errors import UserError
 from bot.knowledge.loading import open_model
 from bot.operating.starting import HOW_TO_REACH, WHERE_TOKENS_ARE, profile_of
 from bot.settings import Settings, load_settings
-from bot.store import inbox, models, peers, state
+from bot.store import inbox, memory, models, peers
 from bot.store.database import FILE, Database, database_trouble
 from bot.words import Catalogue
 from nlp.errors import InputError
@@ -126,7 +126,7 @@ def _data(settings: Settings) -> Iterator[Finding]:
     with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
         yield from _postgresql(db, settings) if db.shared else _sqlite(db)
         with db.write() as connection:
-            state.put(connection, "roster", state.get(connection, "roster"))  # Fails where a real write would.
+            memory.put(connection, "written", True, seconds=1)  # Fails where a real write would.
             waiting = inbox.count(connection)
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")

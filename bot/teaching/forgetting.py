@@ -72,7 +72,8 @@ def expire(app: Myna) -> None:
     deleted = _EXPIRED_AT_ONCE
     while deleted == _EXPIRED_AT_ONCE:
         with app.db.write() as connection:
-            deleted = messages.expire(connection, before, _EXPIRED_AT_ONCE)
+            if deleted := messages.expire(connection, before, _EXPIRED_AT_ONCE):
+                state.put(connection, "unscrubbed", uuid4().hex)
         time.sleep(0.01)  # Lets a waiting writer in.
     with app.db.write() as connection:
         memory.expire(connection)

@@ -64,3 +64,8 @@ def test_a_traceback_shows_where_and_what_kind_but_no_message(logged, failing):
 
 def test_a_token_is_hidden_whoever_logs_it(logged):
     assert "bot[hidden]/getMe" in logged(lambda: logging.getLogger("library").warning("GET /bot%s/getMe", TOKEN))
+
+
+def test_an_outage_is_not_reported_at_every_retry(logged):
+    shown = logged(lambda: [logging.getLogger("bot").error(line) for line in ["down"] * 50 + ["full"]])
+    assert (shown.count("down"), shown.count("full")) == (1, 1)

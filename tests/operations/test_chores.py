@@ -1,8 +1,10 @@
 from datetime import datetime
 
 from bot.serving.chores import Chores
-from bot.store import notices
+from bot.store import messages, notices
+from bot.teaching import forgetting
 from tests.bot.community import GROUP
+from tests.bot.test_forgetting import on_disk
 from tests.postgres import url_for
 
 
@@ -20,3 +22,15 @@ def test_the_digest_and_a_notice_go_out_once_however_many_processes_there_are(co
         Chores(bot.app).tell_notices()
     assert [to for to, _ in other.outbox.sent] == [GROUP.id, "1", "1"], "the admin is on both platforms"
     assert not one.outbox.sent
+
+
+def test_an_erasure_that_a_backup_held_up_is_finished_later(community):
+    bot = community()
+    bot.member.says("zyxsecretword")
+    with bot.app.db.read() as backup:
+        backup.exec_driver_sql("BEGIN")
+        assert messages.count_from(backup, "telegram:3") == 1
+        forgetting.forget(bot.app, "telegram:3")
+    assert on_disk(bot, "zyxsecretword")
+    forgetting.scrub(bot.app)
+    assert not on_disk(bot, "zyxsecretword")
