@@ -25,6 +25,7 @@ _CORRECTING = _Scale(0.45, 0.5)
 _CORROBORATED = _Scale(0.85, 0.4)
 _SILENCING = _Scale(0.95, 0.25)
 _COPIED = _Scale(0, 0.7)
+_BLUNT_AND_SURE, _BLUNT_AND_UNSURE = _Scale(0.5, 0.3), _Scale(0.5, 0)
 _MOST_IN_FAVOUR = 0.2
 _AGREEMENT = 0.02
 """What a label that the model agrees with counts for its batch: a large honest batch has a few odd labels too."""
@@ -49,6 +50,8 @@ class Testimony(NamedTuple):
     """The live model's usual best score on a question that it has not seen."""
     copied: bool
     """Whether the same words stand under another tag."""
+    blunt: bool
+    """Whether the witness is a softmax, which leaves a close second hardly any score and so proves less."""
 
 
 def blame(batch: Sequence[Testimony], *, refused: bool = False) -> list[int]:
@@ -82,10 +85,13 @@ def _doubt(label: Testimony, moves: set[tuple[str, str]]) -> float:
 def _scale(label: Testimony, moves: set[tuple[str, str]]) -> _Scale:
     if label.copied:
         return _COPIED
+    answered = label.witness and label.witness.decision == "answer"
+    if label.blunt:
+        return _BLUNT_AND_SURE if answered and label.tag != OFF_TOPIC else _BLUNT_AND_UNSURE
     if label.tag == OFF_TOPIC:
         return _SILENCING
     # Labels that agree with each other may teach something new, unless they make two intents trade questions.
     traded = label.witness and (label.tag, label.witness.tag) in moves
     if label.peers and label.peers.tag == label.tag and not traded:
         return _CORROBORATED
-    return _CORRECTING if label.witness and label.witness.decision == "answer" else _ALONE
+    return _CORRECTING if answered else _ALONE

@@ -98,7 +98,8 @@ class _Witnesses:
             text, tag = self._new[place]
             outdated = not before or tag in self._widened or before.tag in self._narrowed
             copied = tag not in self._tags_of.get(normalise(text) or text, {tag})
-            heard.append(Testimony(place, tag, after if outdated else before, after, self._usual, copied))
+            witness, model = (after, self._candidate) if outdated else (before, self._live)
+            heard.append(Testimony(place, tag, witness, after, self._usual, copied, model.manifest.kind != "semantic"))
         return heard
 
 

@@ -115,6 +115,11 @@ def test_another_kind_of_model_passes():
     assert verdict(kind="pooled").accepted
 
 
+def test_a_model_that_knows_little_blames_no_honest_label():
+    new = (*FAQ, *ASKED)
+    assert judge(FAQ, new, range(len(FAQ), len(new)), model(tuple(FAQ), "pooled"), model(new)).accepted
+
+
 def test_an_faq_whose_patterns_were_dealt_out_at_random_is_refused():
     dealt = [Example(text, [*ROTATION][place % 4]) for place, (text, _) in enumerate(FAQ)]
     assert verdict(faq=dealt)[:2] == (False, [])
