@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -46,26 +45,30 @@ class Archive:
     def pack(self) -> bytes:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as files:
-            files.writestr(_MANIFEST, self.manifest.model_dump_json(indent=1))
-            files.writestr(_KERAS, self.keras)
-            files.writestr(_ONNX, self.onnx)
             for name, array in self.arrays.items():
                 with files.open(f"{name}.npy", "w") as file:
                     np.save(file, array, allow_pickle=False)
+            files.writestr(_KERAS, self.keras)
+            files.writestr(_ONNX, self.onnx)
+            # Last, so that a listing cut short is always noticed.
+            files.writestr(_MANIFEST, self.manifest.model_dump_json(indent=1))
         return packed.getvalue()
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
         try:
-            with zipfile.ZipFile(io.BytesIO(packed)) as files:
-                manifest = json.loads(files.read(_MANIFEST))
-                if manifest["format"] > FORMAT:
-                    raise InputError("A newer Myna made the stored model. Upgrade Myna, or run `myna train --force`.")
-                arrays = {
-                    name.removesuffix(".npy"): np.load(io.BytesIO(files.read(name)), allow_pickle=False)
-                    for name in files.namelist()
-                    if name.endswith(".npy")
-                }
-                return cls(Manifest.model_validate(manifest), files.read(_KERAS), files.read(_ONNX), arrays)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            with zipfile.ZipFile(io.BytesIO(packed)) as listing:
+                files = {name: listing.read(name) for name in listing.namelist()}
+            manifest = json.loads(files[_MANIFEST])
+            if manifest["format"] > FORMAT:
+                raise InputError("A newer Myna made the stored model. Upgrade Myna, or run `myna train --force`.")
+            arrays = {
+                name.removesuffix(".npy"): np.load(io.BytesIO(contents), allow_pickle=False)
+                for name, contents in files.items()
+                if name.endswith(".npy")
+            }
+            return cls(Manifest.model_validate(manifest), files[_KERAS], files[_ONNX], arrays)
+        except InputError:
+            raise
+        except Exception as error:  # A changed byte can make zipfile or its decompressors raise nearly anything.
             raise InputError(DAMAGED) from error

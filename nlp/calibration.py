@@ -13,7 +13,7 @@ _MOST_WRONG = 0.05
 _LEEWAY = 0.18
 """How far the data may raise a threshold above its kind's floor, so that a muddled FAQ still gets answers."""
 _STRICTER = 0.15
-_SUGGESTING = 0.46
+_SUGGESTING = 0.44
 _PLENTY = 400
 _CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
 
@@ -21,7 +21,8 @@ _CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
 def evidence(best: float, second: float) -> float:
     """High when a message is much like one intent's examples, and clearly more like those than any other's."""
     second = max(second, 0.0)
-    return min(best - 0.4 * second, best - second + 0.17)
+    # A high second score means that both intents have an example much like it, and a small lead proves nothing.
+    return min(best - 0.4 * second, best - second + 0.17 - max(second - 0.3, 0))
 
 
 class Calibration(BaseModel, frozen=True):
@@ -36,12 +37,12 @@ class Calibration(BaseModel, frozen=True):
     def confidence(self, strength: float) -> float:
         return (1 + math.tanh(self.slope * (strength - self.middle) / 2)) / 2
 
-    def decide(self, strength: float, caution: Caution) -> tuple[Decision, bool]:
+    def decide(self, strength: float, best: float, caution: Caution) -> tuple[Decision, bool]:
         """The decision, and whether it is sure enough for a message that was only overheard."""
         shift = _CAUTION[caution]
         if strength >= self.answer + shift:
             return "answer", strength >= self.certain + max(shift, 0)
-        return "suggest" if strength >= self.suggest else "unknown", False
+        return "suggest" if strength >= self.suggest or best >= self.answer else "unknown", False
 
 
 def calibrate(
@@ -66,7 +67,7 @@ def calibrate(
     answer = threshold(1, 0)
     slope, middle = _curve(held_out, right, strangers, answer)
     certain = max(threshold(5, _STRICTER), answer + _STRICTER)
-    return Calibration(suggest=floor * _SUGGESTING, answer=answer, certain=certain, slope=slope, middle=middle)
+    return Calibration(suggest=answer * _SUGGESTING, answer=answer, certain=certain, slope=slope, middle=middle)
 
 
 def _passed_by(strengths: np.ndarray, share: float) -> float:

@@ -81,7 +81,7 @@ class Classifier:
         if not ranked:
             return Guess("", 0.0, "unknown", False, (), 0.0)
         strength = evidence(ranked[0][1], ranked[1][1] if ranked[1:] else 0.0)
-        decision, certain = self.manifest.calibration.decide(strength, self._caution)
+        decision, certain = self.manifest.calibration.decide(strength, ranked[0][1], self._caution)
         ranking = tuple((self.tags[column], min(max(score, 0.0), 1.0)) for column, score in ranked)
         margin = ranking[0][1] - (ranking[1][1] if ranking[1:] else 0.0)
         return Guess(ranking[0][0], self.manifest.calibration.confidence(strength), decision, certain, ranking, margin)

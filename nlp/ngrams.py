@@ -41,8 +41,11 @@ class NgramIndex(NamedTuple):
     """An inverted index of some texts, for TF-IDF cosines to all of them at once."""
 
     hashes: np.ndarray
-    starts: np.ndarray
-    """Where the entries of each hash begin in `rows` and `weights`."""
+    holders: np.ndarray
+    """How many of the texts have each n-gram."""
+    places: np.ndarray
+    """For a common n-gram, its row in `table`. For any other, where its entries begin in `rows` and `weights`."""
+    table: np.ndarray
     rows: np.ndarray
     weights: np.ndarray
 
@@ -52,29 +55,45 @@ class NgramIndex(NamedTuple):
         rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(hashes) for hashes in found])
         hashes, columns, holders = np.unique(np.concatenate(found), return_inverse=True, return_counts=True)
         weights = np.concatenate(counts) * _rarity(holders, len(texts))[columns]
-        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        order = np.argsort(columns, kind="stable")
-        return cls(hashes, np.append(0, np.cumsum(holders)), rows[order], weights[order].astype(np.float32))
+        weights = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
 
-    def compare(self, texts: Sequence[str], size: int) -> tuple[np.ndarray, np.ndarray]:
-        """With an index of `size` texts: the cosines [texts, size], and the share of each text that is new to it."""
+        common = _is_common(holders, len(texts))
+        listed = holders * ~common
+        places = np.where(common, common.cumsum() - 1, listed.cumsum() - listed)
+        table, tabled = np.zeros((common.sum(), len(texts)), np.float32), common[columns]
+        table[places[columns[tabled]], rows[tabled]] = weights[tabled]
+        order = np.argsort(columns, kind="stable")
+        order = order[~tabled[order]]
+        return cls(hashes, holders, places, table, rows[order], weights[order])
+
+    def compare(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The cosines [texts, indexed texts], and the share of each text that the index has never seen."""
+        size = self.table.shape[1]
         cosines, novelty = np.empty((len(texts), size), np.float32), np.empty(len(texts))
         for row, text in enumerate(texts):
             hashes, weights = ngrams(text)
             columns = np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)
-            starts = self.starts[columns]
-            holders = (self.starts[columns + 1] - starts) * (self.hashes[columns] == hashes)
-            weights = unit(weights * _rarity(holders, size))
-            ends = holders.cumsum()
-            entries = np.arange(ends[-1]) + (starts - ends + holders).repeat(holders)
-            cosines[row] = np.bincount(self.rows[entries], self.weights[entries] * weights.repeat(holders), size)
-            novelty[row] = weights**2 @ (holders == 0)
+            holders, places = self.holders[columns] * (self.hashes[columns] == hashes), self.places[columns]
+            weights = unit(weights * _rarity(holders, size)).astype(np.float32)
+            common = _is_common(holders, size)
+            listed = holders * ~common
+            ends = listed.cumsum()
+            entries = np.arange(ends[-1]) + (places - ends + listed).repeat(listed)
+            cosines[row] = np.bincount(self.rows[entries], self.weights[entries] * weights.repeat(listed), size)
+            # Not `@`, for which the BLAS library would wake its threads.
+            cosines[row] += np.einsum("i,ij->j", weights[common], self.table[places[common]])
+            novelty[row] = np.square(weights[holders == 0]).sum()
         return cosines, novelty
 
-    def own_novelty(self, size: int) -> np.ndarray:
+    def own_novelty(self) -> np.ndarray:
         """The share of each indexed text that none of the others has."""
-        entries = self.starts[:-1][np.diff(self.starts) == 1]
-        return np.bincount(self.rows[entries], self.weights[entries] ** 2, size)
+        entries = self.places[self.holders == 1]
+        return np.bincount(self.rows[entries], self.weights[entries] ** 2, self.table.shape[1])
+
+
+def _is_common(holders: np.ndarray, size: int) -> np.ndarray:
+    """A few n-grams are in so many texts that a full row is quicker to add up than their list."""
+    return np.asarray(holders > 1 + size // 12)
 
 
 def _rarity(holders: np.ndarray, size: int) -> np.ndarray:

@@ -11,8 +11,8 @@ from nlp.vectors import unit
 
 MAX_STORED = 3000
 
-_SHARPNESS = 1.75
-_RELATED = 0.33
+_SHARPNESS = 1.3
+_RELATED = 0.38
 """The likeness of texts whose mean cosine is 0.54."""
 
 
@@ -34,7 +34,7 @@ class Likeness:
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         """[rows, stored]"""
-        batch = {"spelling": self.index.compare([self._texts[row] for row in rows], len(self.stored))[0]}
+        batch = {"spelling": self.index.compare([self._texts[row] for row in rows])[0]}
         if self._layers.size:
             batch["meaning"] = self._layers[rows].astype(np.float32)
         return np.asarray(self._model(batch))

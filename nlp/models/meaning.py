@@ -20,7 +20,7 @@ from nlp.models import Job
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
 from nlp.vectors import unit
 
-_ENGLISH_EMPHASIS = (0.5, 1.0, 2.0)
+_ENGLISH_EMPHASIS = (0.4, 0.8, 1.7)
 _BRIDGE_TEXTS = 1500
 _BRIDGE_PENALTY = 1.5
 
@@ -118,8 +118,8 @@ def _encode_in_english(
     layers = encodings.layers(english, texts)
     foreign = np.array([_is_not_english(text, english) for text in texts])
     # Chosen by their words, so that a new example seldom changes the choice and the cache goes on serving.
-    native = sorted(np.flatnonzero(~foreign), key=lambda row: zlib.crc32(texts[row].encode()))[:_BRIDGE_TEXTS]
-    rows = [*native, *np.flatnonzero(foreign)]
+    native = sorted(np.flatnonzero(~foreign).tolist(), key=lambda row: zlib.crc32(texts[row].encode()))[:_BRIDGE_TEXTS]
+    rows = [*native, *np.flatnonzero(foreign).tolist()]
     sources, others = np.split(encodings.layers(multilingual, [texts[row] for row in rows]), [len(native)])
     from_centre, to_centre = sources.mean(axis=0, dtype=np.float32), layers[native].mean(axis=0, dtype=np.float32)
     known = _directions(sources, from_centre)

@@ -84,7 +84,7 @@ class _Profiles:
         own = _one_hot(labels, sums.shape[1])
         boost = (self._usual / self._strength((sums * own).sum(axis=1), sizes)) ** 0.35
         # The fewer examples an intent has, the more its profile is just its own score.
-        return np.asarray(unit(sums + own * (2 + sizes / 10)[:, None]) * boost[:, None])
+        return np.asarray(unit(sums + own * (3 + sizes / 10)[:, None]) * boost[:, None])
 
     @staticmethod
     def _strength(own_sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:

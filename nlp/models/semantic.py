@@ -18,8 +18,8 @@ from nlp.spelling import Speller, common_words, strangeness
 from nlp.text import normalise
 from nlp.tidying import tidy
 
-_FLOOR = 0.27
-_FLOOR_FOR_SPELLING_ALONE = 0.2
+_FLOOR = 0.285
+_FLOOR_FOR_SPELLING_ALONE = 0.21
 _MOST_BOOST = 1.4
 _LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
@@ -51,10 +51,9 @@ def fit(job: Job) -> Fitted:
     texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
     likeness = Likeness(texts, layers, emphasis, labels)
     read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
-    novelty = likeness.index.own_novelty(len(likeness.stored))[likeness.stored < len(own)]
+    novelty = likeness.index.own_novelty()[likeness.stored < len(own)]
     pipeline |= {
-        "stored": len(likeness.stored),
-        "usual_novelty": float(np.quantile(novelty, 0.9)) if len(novelty) else 1.0,
+        "usual_novelty": float(np.quantile(novelty, 0.85)) if len(novelty) else 1.0,
         "languages": spoken,
         "words": common_words(own),
     }
@@ -76,7 +75,7 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
 
     def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
         texts = [speller.mend(_plain(text)) for text in texts]
-        spelling, novelty = index.compare(texts, pipeline["stored"])
+        spelling, novelty = index.compare(texts)
         if not meanings:
             return {"spelling": spelling}
         encoders = [meanings.encoder_for(text) for text in texts]
