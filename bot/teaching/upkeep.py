@@ -1,5 +1,6 @@
 """Redoes slow work on the review queue when the queue or the model has changed, without making anyone wait."""
 
+import threading
 import time
 from collections.abc import Callable
 
@@ -10,6 +11,8 @@ FRESH_FOR = 5 * 60
 """How long slow work stands while questions come and go, unless the model changes or the queue grows by a tenth."""
 
 _KEPT_FOR = 24 * 3600
+_ONE_AT_A_TIME = threading.Lock()
+"""Each piece of work takes up to 60 MB and a core."""
 
 
 def keep_up(app: Myna, name: str, work: Callable[[], None], *, quick: bool) -> None:
@@ -35,7 +38,8 @@ def keep_up(app: Myna, name: str, work: Callable[[], None], *, quick: bool) -> N
     def do_unless_under_way() -> None:
         with app.db.lock(name, wait=False) as had:
             if had:
-                do()
+                with _ONE_AT_A_TIME:
+                    do()
 
     if quick:
         do()
