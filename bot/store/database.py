@@ -1,5 +1,6 @@
 """Opening the database, its transactions and its locks."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -14,14 +15,16 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from bot.errors import UserError
-from bot.store import gaps
 from bot.store.engines import open_engine
+
+log = logging.getLogger(__name__)
 
 MIGRATIONS = Path(str(files("migrations")))
 FILE = "myna.db"
 
-_PAGES_AT_ONCE = 2000
-"""Few enough that replies do not wait for their wiping."""
+_UNNOTICED_SECONDS = 1
+_REST = 100
+"""After a slow VACUUM the next waits this many times as long, so that no member can stall a big bot."""
 
 
 class Database:
@@ -32,6 +35,7 @@ class Database:
         self.shared = self.engine.dialect.name == "postgresql"
         # SQLite makes a waiting writer sleep and poll, where a lock hands over at once.
         self._writer: AbstractContextManager[object] = nullcontext() if self.shared else threading.Lock()
+        self._rested_at = 0.0
         self.writable = True
         """False from a write that the database could not take, as on a full disk, until one that it could."""
         try:
@@ -77,24 +81,29 @@ class Database:
             yield True
 
     def scrub(self, *, thoroughly: bool = False) -> bool:
-        """Clears deleted rows out of SQLite's write-ahead log and, `thoroughly`, out of the gaps in its pages.
+        """Clears deleted rows out of the places in SQLite's files that `secure_delete` does not reach.
 
-        Returns False if a long reader, such as a backup, still needs them.
+        One is the write-ahead log. Rows that moved between pages also leave copies, which `thoroughly` drops by
+        rewriting the file. Returns False if that has to wait, as for a backup that is being made.
         """
         if self.shared:
             return True
-        with self.engine.connect() as connection:
-            connection.detach()  # Its cache of pages must not outlive the wiping.
+        with self._writer, self.engine.connect() as connection:
+            connection.detach()  # Its short patience must not go back into the pool.
             connection.exec_driver_sql("PRAGMA busy_timeout = 250")
-            if not thoroughly:
-                with self._writer:
-                    return _empty_log(connection)
-            pages = connection.exec_driver_sql("PRAGMA page_count").scalar_one()
-            parts = [range(start, start + _PAGES_AT_ONCE) for start in range(0, pages, _PAGES_AT_ONCE)]
-            # Twice, as a write between two parts can renumber a page into one that is done.
-            wiped = all(self._wipe(connection, part) for part in 2 * parts)
-        gaps.flush(self.path)
-        return wiped
+            if not (emptied := _empty_log(connection)) or not thoroughly:
+                return emptied
+            if (started := time.monotonic()) < self._rested_at:
+                return False
+            try:
+                connection.exec_driver_sql("VACUUM")
+            except OperationalError as error:
+                log.error("Erased messages are not yet cleared from the disk. %s", database_trouble(error))
+                return False
+            finally:
+                if (seconds := time.monotonic() - started) > _UNNOTICED_SECONDS:
+                    self._rested_at = started + _REST * seconds
+            return _empty_log(connection)
 
     def is_sound(self) -> bool:
         """Reads SQLite's whole file, looking for damage. PostgreSQL looks after its own."""
@@ -103,26 +112,6 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
-
-    def _wipe(self, connection: Connection, pages: range) -> bool:
-        time.sleep(0.005)  # Lets a waiting writer in.
-        with self._writer:
-            if not _empty_log(connection):
-                return False
-            try:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            except OperationalError:
-                return False
-            count, size = (connection.scalar(text(f"PRAGMA page_{what}")) for what in ("count", "size"))
-            if Path(f"{self.path}-wal").stat().st_size:  # Another process came between.
-                connection.rollback()
-                return False
-            if count < gaps.MOST_PAGES:
-                gaps.wipe(self.path, size, pages)
-            # Any commit makes the other connections drop the pages that they have cached, gaps and all.
-            connection.exec_driver_sql("PRAGMA user_version = 0")
-            connection.commit()
-        return True
 
     def _migrate(self) -> None:
         revisions = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))

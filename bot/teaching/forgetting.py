@@ -72,8 +72,7 @@ def expire(app: Myna) -> None:
     deleted = _EXPIRED_AT_ONCE
     while deleted == _EXPIRED_AT_ONCE:
         with app.db.write() as connection:
-            if deleted := messages.expire(connection, before, _EXPIRED_AT_ONCE):
-                state.put(connection, "unscrubbed", uuid4().hex)
+            deleted = messages.expire(connection, before, _EXPIRED_AT_ONCE)
         time.sleep(0.01)  # Lets a waiting writer in.
     with app.db.write() as connection:
         memory.expire(connection)

@@ -2,7 +2,6 @@
 
 import random
 import re
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -41,7 +40,7 @@ def erase(db, people):
             messages.erase(connection, f"telegram:{person}")
 
 
-def test_wiping_clears_what_secure_delete_leaves_and_changes_no_row(db):
+def test_a_rewrite_clears_what_secure_delete_leaves_and_changes_no_row(db):
     churn(db, range(100), range(60))
     erase(db, range(50))
     with db.read() as connection:
@@ -53,22 +52,17 @@ def test_wiping_clears_what_secure_delete_leaves_and_changes_no_row(db):
         assert connection.scalar(text("PRAGMA integrity_check")) == "ok"
 
 
-def test_wiping_while_another_connection_writes_loses_nothing(db, monkeypatch):
-    monkeypatch.setattr(database, "_PAGES_AT_ONCE", 40)
-    churn(db, range(100), range(30))
-    erase(db, range(50))
-    with closing(Database(db.path.parent)) as other, ThreadPoolExecutor(1) as thread:
-        writing = thread.submit(churn, other, [1000], range(100, 160))
-        while not (db.scrub(thoroughly=True) and writing.done()):
-            pass
-        writing.result()
-    with db.read() as connection:
-        assert messages.count_from(connection, "telegram:1000") == 60 * 40
-        assert connection.scalar(text("PRAGMA integrity_check")) == "ok"
-    assert on_disk(db) == {*range(50, 100), 1000}
+def test_after_a_slow_rewrite_the_next_one_waits_but_rows_are_still_overwritten(db, monkeypatch):
+    monkeypatch.setattr(database, "_UNNOTICED_SECONDS", 0)
+    monkeypatch.setattr(database, "_REST", 10**6)
+    assert db.scrub(thoroughly=True)
+    with db.write() as connection:
+        messages.add(connection, [said("<secret 1>", "1", "telegram:1")])
+    erase(db, [1])
+    assert not db.scrub(thoroughly=True) and not on_disk(db)
 
 
-def test_a_long_reader_puts_the_wiping_off(db):
+def test_a_long_reader_puts_the_rewrite_off(db):
     churn(db, [1], range(2))
     with db.read() as reader:
         reader.exec_driver_sql("BEGIN")
