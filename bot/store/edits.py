@@ -40,9 +40,10 @@ def history(connection: Connection, limit: int, tag: str | None = None) -> Seque
     return connection.execute(statement.order_by(edits.c.id.desc()).limit(limit)).all()
 
 
-def undo(connection: Connection, change: int) -> bool:
+def undo(connection: Connection, change: int) -> Sequence[Row[Any]]:
+    """Returns the edits that were still in force."""
     statement = update(edits).where(edits.c.change == change, edits.c.state == "active").values(state="undone")
-    return connection.execute(statement).rowcount > 0
+    return connection.execute(statement.returning(edits)).all()
 
 
 def overrule(connection: Connection, ids: Collection[int]) -> None:

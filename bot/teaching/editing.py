@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.app import Myna
 from bot.errors import Refusal
 from bot.knowledge.overlay import with_edits
-from bot.store import edits
+from bot.store import edits, labels, questions
 from bot.store.edits import Edit
 from nlp.examples import OFF_TOPIC
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
@@ -43,9 +43,14 @@ def create(app: Myna, patterns: Sequence[str], responses: Sequence[str], author:
 
 
 def undo(app: Myna, number: int) -> None:
+    """Questions that were labelled with an intent which this takes away go back to the review queue."""
     with app.changing() as connection:
-        if not edits.undo(connection, number):
+        if not (undone := edits.undo(connection, number)):
             raise Refusal("teach.nothing_to_undo")
+        if gone := {edit.tag for edit in undone if edit.kind == "create"}:
+            for message in labels.every(connection):
+                if message.label in gone:
+                    questions.reopen(connection, message, 1.0)
 
 
 def _free_tag(app: Myna, pattern: str) -> str:

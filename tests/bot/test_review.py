@@ -64,6 +64,14 @@ def test_a_group_of_misses_becomes_an_intent_in_the_moderators_words(bot):
     assert "do_you_sell_gift_cards" in bot.app.knowledge.classifier.tags
 
 
+def test_undoing_a_new_intent_returns_its_question_to_the_queue(bot):
+    unsure(bot, "qwzx")
+    bot.moderator.presses(bot.moderator.says("/review"), "New intent")
+    bot.moderator.says("Do you sell gift cards?")
+    bot.moderator.presses(bot.moderator.says("Yes, at the till."), "Undo")
+    assert "qwzx" in bot.moderator.says("/review")
+
+
 def test_stats_show_what_is_asked_and_missed(bot):
     unsure(bot, "qwzx", "qwzx")
     bot.member.presses(bot.member.says("opening hours"), "Helped")
