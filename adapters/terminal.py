@@ -28,7 +28,7 @@ class TerminalAdapter:
     def __init__(self) -> None:
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
         self._console = Console(stderr=not self._interactive, highlight=False, soft_wrap=True)
-        self._buttons: list[Button] = []
+        self._buttons: dict[int, Button] = {}
 
     async def open(self, core: Core) -> None:
         self._core = core
@@ -57,9 +57,12 @@ class TerminalAdapter:
         elif text:
             print(text, flush=True)
         if reply.buttons or reply.mode == "replace":
-            self._buttons = [button for row in reply.buttons for button in row]
+            self._buttons = _numbered([button for row in reply.buttons for button in row])
         if reply.buttons:
-            labels = "  ".join(f"[#{number} {button.label}]" for number, button in enumerate(self._buttons, 1))
+            labels = "  ".join(
+                f"[#{number}]" if button.label == str(number) else f"[#{number} {button.label}]"
+                for number, button in self._buttons.items()
+            )
             self._console.print(Text(labels.translate(_CONTROLS), style="dim"))
 
     async def member(self, community: str, user: str) -> Person | None:
@@ -72,12 +75,11 @@ class TerminalAdapter:
         event_id = uuid.uuid4().hex
         if command := split_command(line):
             return Event(self.platform, event_id, "command", CHAT, OPERATOR, name=command[0], text=command[2])
-        if not (self._buttons and (press := re.fullmatch(r"#([0-9]{1,2})", line))):
+        if not (self._buttons and (press := re.fullmatch(r"#([0-9]{1,6})", line))):
             return Event(self.platform, event_id, "message", CHAT, OPERATOR, text=line)
-        if not 1 <= int(press[1]) <= len(self._buttons):
-            self._console.print(f"The buttons go from #1 to #{len(self._buttons)}.", style="yellow")
+        if not (button := self._buttons.get(int(press[1]))):
+            self._console.print(f"The buttons go from #{min(self._buttons)} to #{max(self._buttons)}.", style="yellow")
             return None
-        button = self._buttons[int(press[1]) - 1]
         typed = await self._ask(button.label) if button.form else ""
         return Event(self.platform, event_id, "press", CHAT, OPERATOR, name=button.payload, text=typed or "")
 
@@ -86,6 +88,12 @@ class TerminalAdapter:
             self._console.print(Text(f"{prompt}> ", style="bold blue"), end="")
         line = await _read_line()
         return line.decode(sys.stdin.encoding, "replace").lstrip("\ufeff").strip() if line else None
+
+
+def _numbered(buttons: Sequence[Button]) -> dict[int, Button]:
+    """On a later page of a numbered list, the numbers go on from the list's own."""
+    labels = [button.label for button in buttons[:1] if re.fullmatch(r"[0-9]{1,5}", button.label)]
+    return dict(enumerate(buttons, int(labels[0]) if labels else 1))
 
 
 async def _read_line() -> bytes:

@@ -51,6 +51,12 @@ async def test_buttons_are_pressed_by_number_and_stay_out_of_standard_output(cha
     assert "from #1 to #2" in printed.err
 
 
+async def test_a_numbered_lists_buttons_keep_their_numbers(chat, capsys):
+    page = Reply("List", [[Button("11", "a"), Button("12", "b"), Button("Back", "back")]])
+    assert (await chat(b"hi\n#12\n", page))[1] == ("press", "b", "")
+    assert "[#11]  [#12]  [#13 Back]" in capsys.readouterr().err
+
+
 async def test_a_members_words_cannot_drive_the_terminal(chat, capsys):
     await chat(b"hello\n", Reply("a\x1b[2Jb", [[Button("[red]c\x1b[2J", "c")]]))
     assert capsys.readouterr() == ("a [2Jb\n", "[#1 [red]c [2J]\n")
