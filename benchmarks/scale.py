@@ -1,5 +1,6 @@
 """All of clinc150, then many more intents, then ten times the examples."""
 
+import os
 import random
 from collections.abc import Iterator, Sequence
 
@@ -20,9 +21,12 @@ def run(bench: Bench) -> Iterator[Row]:
         for examples, asked in ((few, tests), (every, tests), (_with_subjects(few), wide_tests), (tenfold, tests)):
             size = f"{len(examples):,} examples, {len({tag for _, tag in examples}):,} intents"
             project = Project(bench.folder / size, examples)
+            before = os.times()
             training = project.run("train")
+            processor = sum(os.times()[2:4]) - sum(before[2:4])
             row = table_row(size, "Myna", asked, training, project.converse(text for text, _ in asked))
-            yield {heading: value for heading, value in row.items() if heading not in ("System", "Safe answers")}
+            kept = {heading: value for heading, value in row.items() if heading not in ("System", "Safe answers")}
+            yield kept | {"Training, CPU s": processor}
 
 
 def _with_subjects(examples: Sequence[Example]) -> list[Example]:

@@ -12,7 +12,7 @@ _MOST_WRONG = 0.05
 """The share of on-topic messages that may get another intent's answer."""
 _LEEWAY = 0.18
 """How far the data may raise a threshold above its kind's floor, so that a muddled FAQ still gets answers."""
-_STRICTER = 0.15
+_STRICTER = 0.19
 _SUGGESTING = 0.44
 _PLENTY = 400
 _CAUTION: dict[Caution, float] = {"low": -0.05, "normal": 0.0, "high": 0.07}
@@ -54,7 +54,7 @@ def calibrate(
     message, and it becomes rarer the more questions an FAQ covers, so a large FAQ may let more of them through.
     """
     breadth = min(intents / 100, 1)
-    passing, spread = 0.06 + 0.16 * breadth, floor * (0.6 - 0.2 * breadth)
+    passing, spread = 0.07 + 0.19 * breadth, floor * (0.58 - 0.3 * breadth)
     mistakes = np.where(right, 0, held_out)
 
     def threshold(strictness: float, lift: float) -> float:

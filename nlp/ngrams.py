@@ -66,10 +66,10 @@ class NgramIndex(NamedTuple):
         order = order[~tabled[order]]
         return cls(hashes, holders, places, table, rows[order], weights[order])
 
-    def compare(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The cosines [texts, indexed texts], and the share of each text that the index has never seen."""
+    def cosines(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, indexed texts]. N-grams that the index has never seen lower all of a text's cosines."""
         size = self.table.shape[1]
-        cosines, novelty = np.empty((len(texts), size), np.float32), np.empty(len(texts))
+        cosines = np.empty((len(texts), size), np.float32)
         for row, text in enumerate(texts):
             hashes, weights = ngrams(text)
             columns = np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)
@@ -82,13 +82,7 @@ class NgramIndex(NamedTuple):
             cosines[row] = np.bincount(self.rows[entries], self.weights[entries] * weights.repeat(listed), size)
             # Not `@`, for which the BLAS library would wake its threads.
             cosines[row] += np.einsum("i,ij->j", weights[common], self.table[places[common]])
-            novelty[row] = np.square(weights[holders == 0]).sum()
-        return cosines, novelty
-
-    def own_novelty(self) -> np.ndarray:
-        """The share of each indexed text that none of the others has."""
-        entries = self.places[self.holders == 1]
-        return np.bincount(self.rows[entries], self.weights[entries] ** 2, self.table.shape[1])
+        return cosines
 
 
 def _is_common(holders: np.ndarray, size: int) -> np.ndarray:

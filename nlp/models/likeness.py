@@ -34,7 +34,7 @@ class Likeness:
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         """[rows, stored]"""
-        batch = {"spelling": self.index.compare([self._texts[row] for row in rows])[0]}
+        batch = {"spelling": self.index.cosines([self._texts[row] for row in rows])}
         if self._layers.size:
             batch["meaning"] = self._layers[rows].astype(np.float32)
         return np.asarray(self._model(batch))

@@ -18,9 +18,9 @@ from nlp.spelling import Speller, common_words, strangeness
 from nlp.text import normalise
 from nlp.tidying import tidy
 
-_FLOOR = 0.285
+_FLOOR = 0.27
 _FLOOR_FOR_SPELLING_ALONE = 0.21
-_MOST_BOOST = 1.4
+_FOREIGN_BOOST = 1.4
 _LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
 _SHORT = 4
@@ -51,15 +51,9 @@ def fit(job: Job) -> Fitted:
     texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
     likeness = Likeness(texts, layers, emphasis, labels)
     read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
-    novelty = likeness.index.own_novelty()[likeness.stored < len(own)]
-    pipeline |= {
-        "usual_novelty": float(np.quantile(novelty, 0.85)) if len(novelty) else 1.0,
-        "languages": spoken,
-        "words": common_words(own),
-    }
     return Fitted(
         likeness.network(read_out.weights),
-        pipeline,
+        pipeline | {"languages": spoken, "words": common_words(own)},
         np.arange(len(own)),
         read_out.held_out[: len(own)],
         arrays | likeness.index._asdict(),
@@ -75,27 +69,27 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
 
     def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
         texts = [speller.mend(_plain(text)) for text in texts]
-        spelling, novelty = index.compare(texts)
+        spelling = index.cosines(texts)
         if not meanings:
             return {"spelling": spelling}
         encoders = [meanings.encoder_for(text) for text in texts]
         boosts = np.empty((len(texts), 1), np.float32)
         for row, text in enumerate(texts):
-            surplus = 1 if _is_foreign(text, pipeline["languages"]) else novelty[row] - pipeline["usual_novelty"]
-            boosts[row] = _boost(surplus, strangeness(text, encoders[row].count_pieces(text)), spelling[row].max())
+            strange = strangeness(text, encoders[row].count_pieces(text))
+            boosts[row] = _boost(_is_foreign(text, pipeline["languages"]), strange, spelling[row].max())
         return {"spelling": spelling, "meaning": meanings.layers(texts, encoders), "boost": boosts}
 
     return read
 
 
-def _boost(surplus_novelty: float, strange: float, nearest_spelling: float) -> float:
-    """What a message's scores are multiplied by, so that thresholds found on clean examples hold for it.
+def _boost(foreign: bool, strange: float, nearest_spelling: float) -> float:
+    """What a message's scores are multiplied by, so that thresholds found on the examples hold for it.
 
-    Typos, rambling and another language lower every score alike, on topic or not, and are made up for. Gibberish is
+    Another language shares no spelling with the examples and lowers every score, which is made up for. Gibberish is
     held down instead, since to an encoder a few random letters are much like any other short noise, such as "hi".
     """
-    ceiling = _MOST_BOOST - 6 * max(strange - 0.42, 0)
-    return min(1 + 2 * max(surplus_novelty, 0), max(ceiling, 1 if nearest_spelling >= _FAMILIAR else _LEAST_BOOST))
+    ceiling = _FOREIGN_BOOST - 6 * max(strange - 0.42, 0)
+    return min(_FOREIGN_BOOST if foreign else 1, max(ceiling, 1 if nearest_spelling >= _FAMILIAR else _LEAST_BOOST))
 
 
 def _plain(text: str) -> str:

@@ -48,14 +48,12 @@ def test_one_slip_is_mended_but_a_real_word_is_left_alone(typed, mended):
 
 
 @given(st.lists(st.text("abc 한글", max_size=12), min_size=1, max_size=6))
-def test_every_indexed_text_matches_itself_fully_and_has_nothing_new(texts):
-    cosines, novelty = NgramIndex.of(texts).compare(texts)
+def test_every_indexed_text_matches_itself_fully(texts):
+    cosines = NgramIndex.of(texts).cosines(texts)
     np.testing.assert_allclose(cosines.diagonal(), 1, atol=1e-5)
     np.testing.assert_allclose(cosines, cosines.T, atol=1e-5)
-    assert not novelty.any()
 
 
-def test_unknown_words_lower_the_cosine_and_raise_the_novelty():
-    cosines, novelty = NgramIndex.of(["refund", "parcel"]).compare(["refund", "refund 환불", "环保"])
+def test_unknown_words_lower_the_cosine():
+    cosines = NgramIndex.of(["refund", "parcel"]).cosines(["refund", "refund 환불", "环保"])
     assert cosines[0, 0] > cosines[1, 0] > cosines[2, 0] == 0
-    assert novelty[0] < novelty[1] < novelty[2] == pytest.approx(1)
