@@ -13,6 +13,7 @@ from nlp.vectors import unit
 _WIDTH = 512
 _NGRAM_WEIGHT = 1.5
 _BLOCK = 1000
+"""Rows at a time, so that a large file's features are never copied whole."""
 
 
 def encoder_named(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder | None:
@@ -23,13 +24,16 @@ def features(
     encoder: Encoder | None, texts: Sequence[str], progress: Callable[[str], None] = lambda _: None
 ) -> np.ndarray:
     """The sentence encoder's layers, for meaning, beside character n-grams, for wording."""
-    blocks = []
+    found = np.zeros(0)
     for start in range(0, len(texts), _BLOCK):
         block = texts[start : start + _BLOCK]
         progress(f"Reading prompts: {start + len(block):,} of {len(texts):,}")
         layers = [unit(encoder.layers(block)).reshape(len(block), -1)] if encoder else []
-        blocks.append(np.hstack([*layers, _NGRAM_WEIGHT * sketch(block)]))
-    return np.vstack(blocks)
+        rows = np.hstack([*layers, _NGRAM_WEIGHT * sketch(block)])
+        if not start:
+            found = np.empty((len(texts), rows.shape[1]), np.float32)
+        found[start : start + _BLOCK] = rows
+    return found
 
 
 class Neighbours(NamedTuple):
@@ -49,13 +53,13 @@ class Recall(NamedTuple):
     @classmethod
     def of(cls, prompts: np.ndarray) -> Self:
         mean = prompts.mean(axis=0)
-        centred = prompts - mean
-        spreads, axes = np.linalg.eigh(centred.T @ centred)
+        blocks = np.split(prompts, range(_BLOCK, len(prompts), _BLOCK))
+        spreads, axes = np.linalg.eigh(sum((centred := block - mean).T @ centred for block in blocks))
         width = min(_WIDTH, len(prompts))
         # Few prompts say little about their weakest directions, which must not be blown up.
         floor = 2 * spreads.sum() / len(prompts) + 1e-3
         projection = axes[:, -width:] / np.sqrt(spreads[-width:] + floor)
-        return cls(mean, projection, unit(centred @ projection))
+        return cls(mean, projection, np.vstack([unit((block - mean) @ projection) for block in blocks]))
 
     def place(self, prompts: np.ndarray) -> np.ndarray:
         """From `features` to unit vectors."""
