@@ -11,9 +11,10 @@ from nlp.vectors import unit
 
 MAX_STORED = 3000
 
-_SHARPNESS = 1.3
-_RELATED = 0.38
+_SHARPNESS = 1.75
+_RELATED = 0.33
 """The likeness of texts whose mean cosine is 0.54."""
+_CANDIDATES = 300
 
 
 class Likeness:
@@ -21,7 +22,7 @@ class Likeness:
 
     def __init__(self, texts: Sequence[str], layers: np.ndarray, emphasis: Sequence[float], labels: np.ndarray) -> None:
         """`layers` are the encoder's vectors for each text, and `emphasis` is the weight of each."""
-        self.stored = _choose_stored(labels)
+        self.stored = _choose_stored(layers, labels)
         self.index = NgramIndex.of([texts[row] for row in self.stored])
         self._texts, self._layers, self._labels = texts, layers, labels
         self._inputs = {"spelling": keras.Input((len(self.stored),), name="spelling")}
@@ -69,9 +70,26 @@ def _dense(inputs: Any, weights: np.ndarray, name: str) -> Any:
     return outputs
 
 
-def _choose_stored(labels: np.ndarray) -> np.ndarray:
+def _choose_stored(layers: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """At most `MAX_STORED` rows, taken from each class in turn so that small classes keep all of theirs."""
+    if len(labels) <= MAX_STORED:
+        return np.arange(len(labels))
     shuffled = np.random.default_rng(0).permutation(len(labels))
     grouped = shuffled[np.argsort(labels[shuffled], kind="stable")]
     turns = np.arange(len(labels)) - np.searchsorted(labels[grouped], labels[grouped])
-    return np.sort(grouped[np.argsort(turns, kind="stable")[:MAX_STORED]])
+    taken = np.argsort(turns, kind="stable")[:MAX_STORED]
+    if layers.size:
+        for rows in np.split(grouped, np.flatnonzero(turns == 0)[1:]):
+            _move_typical_forward(rows[:_CANDIDATES], layers, turns[taken[-1]] + 1)
+    return np.sort(grouped[taken])
+
+
+def _move_typical_forward(rows: np.ndarray, layers: np.ndarray, count: int) -> None:
+    """Reorders a class's rows so that each of the rest is near one of the first `count`."""
+    vectors = unit(layers[rows, -1].astype(np.float32))
+    cosines = vectors @ vectors.T
+    nearest, turns = np.full(len(rows), -1, np.float32), np.full(len(rows), count)
+    for turn in range(min(count, len(rows))):
+        best = np.where(turns == count, np.maximum(cosines, nearest).sum(axis=1), -np.inf).argmax()
+        turns[best], nearest = turn, np.maximum(nearest, cosines[best])
+    rows[:] = rows[np.argsort(turns, kind="stable")]

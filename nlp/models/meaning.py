@@ -20,7 +20,7 @@ from nlp.models import Job
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
 from nlp.vectors import unit
 
-_ENGLISH_EMPHASIS = (0.4, 0.8, 1.7)
+_ENGLISH_EMPHASIS = (0.5, 1.0, 2.0)
 _BRIDGE_TEXTS = 1500
 _BRIDGE_PENALTY = 1.5
 

@@ -82,6 +82,13 @@ def test_what_cannot_be_learned_is_refused_with_its_cause(faq, cause):
         train(faq, SPELLING_ONLY)
 
 
+def test_a_large_class_stores_one_of_each_of_its_wordings_and_a_small_one_everything(monkeypatch):
+    monkeypatch.setattr(likeness, "MAX_STORED", 5)
+    wordings, labels = np.array([0] * 40 + [1, 1, 2, 3, 3]), np.array([0] * 43 + [1, 1])
+    stored = likeness.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], labels).stored
+    assert wordings[stored].tolist() == [0, 1, 2, 3, 3]
+
+
 def test_a_learned_text_can_be_guessed_as_if_it_were_unseen():
     classifier = trained([*FAQ, Example("where is my parcel now", "hours")])
     assert answer(classifier, "where is my parcel now") == "hours"
