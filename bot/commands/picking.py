@@ -9,10 +9,14 @@ from bot.knowledge.index import short_id
 from bot.words import lines, paragraphs, shorten
 from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Intent
+from nlp.text import normalise
 
 
 def name_of(call: Call, intent: Intent) -> str:
+    """A tag that was made from the question says nothing more than the title."""
     title = intent.title_in(call.languages)
+    if normalise(title).startswith(normalise(intent.tag)) and len(intent.tag) > len(title) / 2:
+        return title
     return f"{intent.tag} – {title}" if title else intent.tag
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from adapters.base import Button, Reply
 from bot.buttons import button, paged
 from bot.commands.call import Call
-from bot.commands.picking import picker, tag_completions
+from bot.commands.picking import name_of, picker, tag_completions
 from bot.commands.registry import command, press
 from bot.errors import Refusal
 from bot.knowledge.index import short_id
@@ -163,7 +163,7 @@ def _card(call: Call, intent: Intent, note: str, more: Sequence[Button]) -> Repl
     ]
     text = paragraphs(
         note,
-        words("teach.card", tag=intent.tag, title=intent.title_in(call.languages)),
+        words("teach.card", name=name_of(call, intent)),
         lines([words("teach.patterns", count=len(intent.patterns)), *patterns]),
         lines(answers) or words("teach.no_answer"),
     )

@@ -1,5 +1,7 @@
 """/retrain and /rollback."""
 
+import logging
+
 from adapters.base import Reply
 from bot.commands.call import Call
 from bot.commands.registry import command
@@ -8,6 +10,8 @@ from bot.people import Role
 from bot.teaching import trainer, versions
 from bot.teaching.reports import describe
 from bot.words import lines
+
+log = logging.getLogger(__name__)
 
 
 @command("retrain", Role.ADMIN, argument="force")
@@ -20,6 +24,7 @@ def retrain(call: Call) -> Reply:
         try:
             report = trainer.train_apart(app, call.person, "force" if option else "asked")
             assert report
+            log.info("The retrain %s.", f"made model {report.version} live" if report.version else "was refused")
             text = describe(app, report, call.words, private=event.chat.private)
         except UserError as error:
             text = call.words("retrain.failed", cause=str(error))

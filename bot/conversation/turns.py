@@ -22,7 +22,7 @@ from nlp.guess import Guess
 from nlp.language import languages
 from nlp.text import normalise
 
-_PLAUSIBLE = 0.2
+_PLAUSIBLE = 0.4
 """The least share of the best score that makes an intent worth suggesting."""
 
 

@@ -10,6 +10,7 @@ from bot.store import memory, questions
 from bot.store.questions import Question
 from bot.teaching import editing, labelling
 from bot.teaching.upkeep import keep_up
+from nlp.text import normalise
 from nlp.topics import group, vectors_of
 
 GROUPED = 1500
@@ -81,6 +82,9 @@ def make_intent(
 
 
 def check_patterns(app: Myna, ids: Sequence[int], patterns: Sequence[str]) -> None:
+    for pattern in patterns:
+        if tag := app.knowledge.index.tag_of_pattern(normalise(pattern), ""):
+            raise Refusal("teach.taken", text=pattern, tag=tag)
     for message in [labelling.logged(app, message_id) for message_id in ids]:
         for pattern in patterns:
             labelling.check_own_words(app, message, pattern)

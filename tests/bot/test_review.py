@@ -56,6 +56,7 @@ def test_a_group_of_misses_becomes_an_intent_in_the_moderators_words(bot):
     assert "3 people asked something like this" in topic
     bot.moderator.presses(topic, "Make an intent")
     assert "member's own words" in bot.moderator.says(GIFTS[0])
+    assert "already a wording of hours" in bot.moderator.says("Opening hours?")
     bot.moderator.says("Do you sell gift cards?")
     assert "Added" in bot.moderator.says("Yes, at the till.")
     bot.settle()
