@@ -43,9 +43,11 @@ def _uneven(pool: Sequence[Example], tests: Sequence[Example]) -> dict[str, str]
     tags = chance.sample([tag for tag in patterns if tag != largest], 19)
     small = [row for tag in tags for row in chance.sample(patterns[tag], 2)]
     asked = [test for test in tests if test.tag in tags]
+    uneven = trained(small + patterns[largest][:200])
     return {
         "for intents of 2 patterns": _cell(trained(small + patterns[largest][:2]), asked),
-        "the same, beside one of 100 to 200": _cell(trained(small + patterns[largest][:200]), asked),
+        "the same, beside one of 100 to 200": _cell(uneven, asked),
+        "for that large intent": _cell(uneven, [test for test in tests if test.tag == largest]),
     }
 
 

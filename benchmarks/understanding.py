@@ -28,9 +28,16 @@ COLUMNS = {
 
 
 def run(bench: Bench) -> Iterator[Row]:
+    by_caution = []
     for name in bench.chosen(SETS):
-        classifier = trained(bench.examples(name, SETS[name]))
-        yield {"Set": name} | per_cent(scored(classifier, tests_of(bench, name)))
+        archive, tests = train(bench.examples(name, SETS[name]), ModelSettings()), tests_of(bench, name)
+        measures = scored(Classifier(archive, ModelSettings()), tests)
+        yield {"Set": name} | per_cent(measures)
+        for caution in ("low", "high") if measures.off_topic else ():
+            shares = per_cent(scored(Classifier(archive, ModelSettings(caution=caution)), tests))
+            del shares["Accuracy"], shares["Safe answers"]
+            by_caution.append({"Set": name, "Caution": caution} | shares)
+    yield from by_caution
 
 
 def tests_of(bench: Bench, name: str) -> list[Example]:

@@ -67,16 +67,18 @@ class _Profiles:
     """
 
     def __init__(self, sums: np.ndarray, sizes: np.ndarray) -> None:
-        self._sums, self._sizes = sums[:-1, :-1], sizes[:-1]
+        self._levelling = _levelling(sums, sizes)
+        self._sums, self._sizes = (sums @ self._levelling)[:-1, :-1], sizes[:-1]
         self._usual = np.median(self._strength(self._sums.diagonal(), self._sizes))
-        self.mixing = np.eye(len(sums))
-        self.mixing[:-1, :-1] = self._profiles(self._sums, self._sizes, np.arange(len(self._sums))).T
+        matching = np.eye(len(sums))
+        matching[:-1, :-1] = self._profiles(self._sums, self._sizes, np.arange(len(self._sums))).T
+        self.mixing = self._levelling @ matching
 
     def match_held_out(self, scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Takes each row out of its own intent's profile too."""
         matched = scores @ self.mixing
         rows = np.flatnonzero(labels < len(self._sums))
-        own, scores = labels[rows], scores[rows, :-1]
+        own, scores = labels[rows], (scores[rows] @ self._levelling)[:, :-1]
         matched[rows, own] = (scores * self._profiles(self._sums[own] - scores, self._sizes[own] - 1, own)).sum(axis=1)
         return np.asarray(matched)
 
@@ -89,6 +91,16 @@ class _Profiles:
     @staticmethod
     def _strength(own_sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return np.asarray((np.maximum(own_sums, 0) + 1) / (sizes + 2))
+
+
+def _levelling(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """An intent with most of the examples scores high on any text, and this matrix takes that head start away."""
+    means = sums[:-1, :-1] / sizes[:-1, None]
+    elsewhere = (means.sum(axis=0) - means.diagonal()) / max(len(means) - 1, 1)
+    head_start = np.clip(1.75 * (elsewhere - np.median(elsewhere) - 0.02), 0, 0.5)
+    dominant = sizes[:-1] > 5 * np.median(sizes[:-1])
+    # A text's scores add up to about one, so a share of each is as good as a constant.
+    return np.asarray(np.eye(len(sums)) - np.append(head_start * dominant, 0))
 
 
 def _solve(

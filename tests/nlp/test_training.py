@@ -12,7 +12,9 @@ from nlp.examples import Example
 from nlp.models import likeness, load_kind
 from nlp.models.backend import keras
 from nlp.models.ridge import fit_read_out
+from nlp.ranking import Rankings
 from nlp.training import MAX_EXAMPLES, MAX_INTENTS, train
+from nlp.vectors import unit
 from tests.nlp.shop import DEFAULTS, FAQ, SPELLING_ONLY, answer, archive, examples, model
 
 
@@ -87,6 +89,17 @@ def test_a_large_class_stores_one_of_each_of_its_wordings_and_a_small_one_everyt
     wordings, labels = np.array([0] * 40 + [1, 1, 2, 3, 3]), np.array([0] * 43 + [1, 1])
     stored = likeness.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], labels).stored
     assert wordings[stored].tolist() == [0, 1, 2, 3, 3]
+
+
+def test_a_huge_intent_and_tiny_ones_beside_it_are_all_answered():
+    chance = np.random.default_rng(0)
+    labels = np.append(np.zeros(200, int), np.repeat(np.arange(1, 11), 2))
+    # All texts share a direction, as those of one language do.
+    points = unit(0.9 * np.eye(60)[labels] + np.eye(60)[-1] + chance.normal(0, 0.2, (len(labels), 60)))
+    kernel = np.expm1(1.75 * points @ points.T) / np.expm1(1.75)
+    held_out = Rankings.of(fit_read_out(lambda rows: kernel[rows], np.arange(220), labels, 12).held_out)
+    assert np.mean((held_out.classes[:200, 0] == 0) & (held_out.strengths()[:200] > 0.27)) > 0.8
+    assert np.mean(held_out.classes[200:, 0] == labels[200:]) > 0.5
 
 
 def test_a_learned_text_can_be_guessed_as_if_it_were_unseen():
