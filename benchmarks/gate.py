@@ -8,7 +8,7 @@ from benchmarks.changes import HONEST, WRONG, Change, Scene
 from benchmarks.harness import Bench, Row
 from nlp.classifier import Classifier
 from nlp.examples import Example
-from nlp.gate import Verdict, judge
+from nlp.labelling.gate import Verdict, judge
 from nlp.settings import ModelSettings
 from nlp.training import train
 

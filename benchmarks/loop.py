@@ -23,8 +23,8 @@ from bot.teaching import faq_file, labelling, review, topics
 from bot.teaching.retraining import retrain
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC, Example
+from nlp.labelling.topics import group, vectors_of
 from nlp.settings import ModelSettings
-from nlp.topics import group, vectors_of
 
 MODERATOR = "telegram:1"
 STREAM = 5000

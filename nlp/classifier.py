@@ -9,15 +9,15 @@ import numpy as np
 from nlp.archive import DAMAGED, Archive
 from nlp.calibration import evidence
 from nlp.errors import InputError
+from nlp.features.ngrams import sketch
+from nlp.features.tidying import tidy
 from nlp.guess import Guess
 from nlp.models import load_kind
 from nlp.models.meaning import Meanings
-from nlp.ngrams import sketch
 from nlp.ranking import Rankings
 from nlp.runtime import open_session
 from nlp.settings import ModelSettings
 from nlp.text import normalise
-from nlp.tidying import tidy
 from nlp.vectors import unit
 
 _BATCH = 128

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from nlp.tidying import tidy
+from nlp.features.tidying import tidy
 
 
 def off_topic_texts() -> list[str]:

@@ -9,10 +9,10 @@ from nlp.calibration import calibrate
 from nlp.classifier import text_key
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC, Example
+from nlp.features.tidying import tidy
 from nlp.models import Job, load_kind
 from nlp.ranking import Rankings
 from nlp.settings import ModelSettings
-from nlp.tidying import tidy
 
 MAX_EXAMPLES = 200_000
 MAX_INTENTS = 2_000

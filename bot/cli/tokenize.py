@@ -21,7 +21,7 @@ def tokenize(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
     """Show each step from a text to the numbers that the pooled, lstm and cnn kinds read."""
-    from nlp.tidying import tidy
+    from nlp.features.tidying import tidy
 
     tidied = [tidy(text) for text in texts]
     with open_myna(context) as app:
@@ -47,7 +47,7 @@ def _live_pipeline(app: Myna) -> Pipeline | None:
 
 def _new_pipeline(app: Myna, texts: Sequence[str]) -> Pipeline:
     from bot.teaching.lessons import trainable
-    from nlp.tidying import tidy
+    from nlp.features.tidying import tidy
     from nlp.words.pipeline import Pipeline
     from nlp.words.segmenting import languages_in
 

@@ -20,7 +20,7 @@ from bot.store import memory, messages, questions, tallies
 from bot.store.messages import Mode, NewMessage
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
-from nlp.usefulness import usefulness
+from nlp.labelling.usefulness import usefulness
 
 Answer = Callable[[], list[Reply]] | list[Reply]
 """Replies, or a slow function that gives them, so that an action holds up nobody else."""

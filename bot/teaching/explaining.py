@@ -10,8 +10,8 @@ from bot.knowledge.snapshot import Knowledge
 from bot.store import browsing
 from bot.store.models import Lesson
 from nlp.faq.intents import Intent
+from nlp.features.ngrams import sketch
 from nlp.guess import Guess
-from nlp.ngrams import sketch
 from nlp.text import normalise
 
 NEAREST = 5

@@ -14,7 +14,7 @@ from bot.teaching.reports import Report
 from bot.teaching.versions import Mode, due, fingerprint
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC
-from nlp.gate import Verdict, judge
+from nlp.labelling.gate import Verdict, judge
 from nlp.training import train
 
 

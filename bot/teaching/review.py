@@ -11,8 +11,8 @@ from bot.store.questions import Question
 from bot.teaching import topics
 from bot.teaching.upkeep import keep_up
 from nlp.guess import Guess
-from nlp.topics import vectors_of
-from nlp.usefulness import gains, usefulness
+from nlp.labelling.topics import vectors_of
+from nlp.labelling.usefulness import gains, usefulness
 
 SHOWN = 30
 COMPARED = 2500

@@ -10,8 +10,8 @@ from bot.store import memory, questions
 from bot.store.questions import Question
 from bot.teaching import editing, labelling
 from bot.teaching.upkeep import keep_up
+from nlp.labelling.topics import group, vectors_of
 from nlp.text import normalise
-from nlp.topics import group, vectors_of
 
 GROUPED = 1500
 """The most questions that are grouped: the most asked, then the newest."""

@@ -7,8 +7,8 @@ from nlp.classifier import Classifier, text_key
 from nlp.errors import InputError
 from nlp.evaluation.measures import Outcome
 from nlp.examples import Example
+from nlp.features.tidying import tidy
 from nlp.settings import ModelSettings
-from nlp.tidying import tidy
 from nlp.training import train
 
 FOLDS = 5

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nlp.encoder.sentences import Encoder, load_encoder
-from nlp.ngrams import sketch
+from nlp.features.ngrams import sketch
 from nlp.settings import NO_ENCODER
 from nlp.vectors import unit
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from nlp.features.ngrams import NgramIndex
 from nlp.models.backend import keras
-from nlp.ngrams import NgramIndex
 from nlp.vectors import unit
 
 MAX_STORED = 3000

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from nlp.features.ngrams import NgramIndex
+from nlp.features.spelling import Speller, common_words, strangeness
+from nlp.features.tidying import tidy
 from nlp.models import Fitted, Job, Reader
 from nlp.models.meaning import Meanings, encode, language_of
-from nlp.ngrams import NgramIndex
 from nlp.off_topic import off_topic_texts
 from nlp.settings import ModelSettings
-from nlp.spelling import Speller, common_words, strangeness
 from nlp.text import normalise
-from nlp.tidying import tidy
 
 _FLOOR = 0.27
 _FLOOR_FOR_SPELLING_ALONE = 0.21

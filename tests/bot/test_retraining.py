@@ -3,7 +3,7 @@ import pytest
 from bot.errors import UserError
 from bot.store import models
 from bot.teaching import retraining, trainer
-from nlp.gate import Verdict
+from nlp.labelling.gate import Verdict
 from tests.bot.community import FAQ, GROUP
 
 

@@ -9,7 +9,7 @@ from bot.dashboard import charts
 from bot.errors import UserError
 from bot.teaching import retraining, trainer
 from bot.words import Catalogue
-from nlp.gate import Verdict
+from nlp.labelling.gate import Verdict
 from tests.dashboard.browsing import SITE, Tab
 
 MARKUP = "<img src=x> **b** {{ 1 }} \"'&amp;"

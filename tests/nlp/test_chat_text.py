@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.ngrams import NgramIndex
-from nlp.spelling import Speller
-from nlp.tidying import MAX_CHARACTERS, tidy
+from nlp.features.ngrams import NgramIndex
+from nlp.features.spelling import Speller
+from nlp.features.tidying import MAX_CHARACTERS, tidy
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC, Example
-from nlp.gate import judge
+from nlp.labelling.gate import judge
 from nlp.settings import ModelSettings
 from nlp.training import train
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from nlp import topics
 from nlp.examples import Example
-from nlp.ngrams import sketch
-from nlp.topics import group, vectors_of
+from nlp.features.ngrams import sketch
+from nlp.labelling import topics
+from nlp.labelling.topics import group, vectors_of
 from nlp.vectors import unit
 
 BY_SPELLING = SimpleNamespace(embed=sketch)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nlp.guess import Guess
-from nlp.usefulness import gains, usefulness
+from nlp.labelling.usefulness import gains, usefulness
 from nlp.vectors import unit
 
 NO_LABELS = np.empty((0, 3))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nlp.examples import Example
+from nlp.features.ngrams import sketch
+from nlp.features.tidying import tidy
 from nlp.language import languages
-from nlp.ngrams import sketch
 from nlp.off_topic import off_topic_texts
-from nlp.tidying import tidy
 from nlp.vectors import unit
 
 if TYPE_CHECKING:

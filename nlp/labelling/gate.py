@@ -11,9 +11,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from nlp.classifier import Classifier
-from nlp.doubts import Testimony, blame
 from nlp.examples import Example
 from nlp.guess import Guess
+from nlp.labelling.doubts import Testimony, blame
 from nlp.text import normalise
 
 T = TypeVar("T")
