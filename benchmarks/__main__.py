@@ -11,7 +11,6 @@ from benchmarks.harness import Bench, Row
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
     "understanding",
-    "million",
     "typical",
     "chat_text",
     "speed",
@@ -22,6 +21,8 @@ BENCHMARKS = [
     "loop",
     "gate",
     "load",
+    "million",
+    "commands",
 ]
 
 

@@ -1,5 +1,6 @@
 """`myna run` and `myna chat`."""
 
+import shutil
 import signal
 import sys
 
@@ -10,7 +11,7 @@ from bot.cli.output import say
 from bot.cli.session import open_myna
 
 _NO_TOKEN = """There is no Telegram or Discord token yet, so here is the bot in the terminal.
-To add one, run `myna init`, or put it in config.toml under [telegram] or [discord] as token = "..."."""
+To add one, run `{myna} init`, or put it in config.toml under [telegram] or [discord] as token = "..."."""
 
 
 def run(context: typer.Context) -> None:
@@ -26,7 +27,7 @@ def run(context: typer.Context) -> None:
         if adapters := runner.adapters_for(app.settings):
             asyncio.run(runner.serve_until_signalled(app, adapters))
         else:
-            say(_NO_TOKEN)
+            say(_NO_TOKEN.format(myna="myna" if shutil.which("myna") else sys.argv[0]))
             asyncio.run(runner.chat(app, TerminalAdapter()))
 
 

@@ -48,6 +48,9 @@ def initialise(config: Path, terminal: Terminal) -> None:
     _write_new(config, text.encode(), 0o600, terminal)
     configured = load_settings(config)
     _write_new(configured.intents, starter_file("intents.json"), 0o666, terminal)
+    _write_new(
+        configured.intents.with_name("intents.schema.json"), starter_file("intents.schema.json"), 0o666, terminal
+    )
     terminal.say("\nNext:")
     for number, step in enumerate(_steps(config, configured, links), 1):
         terminal.say(f"{number}. {step}")

@@ -22,9 +22,9 @@ from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
+# A service manager usually waits ten seconds after SIGTERM.
 FINISHING_SECONDS = 5
 _LAST_SECOND = 8.5
-"""Of the ten that a service manager usually waits after SIGTERM."""
 
 _LONGEST_PAUSE = 300
 """Discord resets the token of a bot that connects more than 1,000 times a day."""

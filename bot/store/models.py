@@ -1,16 +1,20 @@
 """Model versions, what each learned from, and the embeddings that speed up the next."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Executable, Row, bindparam, delete, insert, select, update
 
+from bot.store.database import Database
 from bot.store.tables import archives, embeddings, lessons, models
 from nlp.examples import Example
 
 KEPT = 5
 """Versions that are kept, the live one included."""
+
+_PART = 500_000
+_WHOLE = models.c.state != "partial"
 
 Version = Row[Any]
 
@@ -30,7 +34,7 @@ class Lesson(NamedTuple):
 
 def versions(connection: Connection) -> Sequence[Version]:
     """Newest first."""
-    return connection.execute(select(models).order_by(models.c.id.desc())).all()
+    return connection.execute(select(models).where(_WHOLE).order_by(models.c.id.desc())).all()
 
 
 def servable(connection: Connection) -> list[Version]:
@@ -39,7 +43,8 @@ def servable(connection: Connection) -> list[Version]:
 
 
 def archive(connection: Connection, version: int) -> bytes:
-    return connection.scalar(select(archives.c.archive).where(archives.c.model_id == version)) or b""
+    parts = select(archives.c.archive).where(archives.c.model_id == version).order_by(archives.c.part)
+    return b"".join(connection.scalars(parts))
 
 
 def lessons_of(connection: Connection, version: int | None) -> list[Lesson]:
@@ -53,23 +58,37 @@ def labelled_lessons(connection: Connection) -> Sequence[Row[Any]]:
     return connection.execute(select(lessons).where(lessons.c.message_id > 0)).all()
 
 
-def publish(
-    connection: Connection, data: bytes, learned: Sequence[Lesson], author: str, report: Mapping[str, Any]
-) -> int:
-    """Makes a new version live, and prunes the old and the tainted."""
-    connection.execute(update(models).where(models.c.state == "live").values(state="old"))
-    row = {"time": time.time(), "author": author, "state": "live", "tainted": False, "report": report}
-    version: int = connection.execute(insert(models).values(row).returning(models.c.id)).scalar_one()
-    connection.execute(insert(archives).values(model_id=version, archive=data))
-    rows = [{"model_id": version, "position": place, **lesson._asdict()} for place, lesson in enumerate(learned)]
-    connection.execute(insert(lessons), rows)
-    kept = [old.id for old in servable(connection) if not old.tainted][:KEPT]
-    connection.execute(delete(models).where(models.c.id.not_in(kept)))
+def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any]) -> int:
+    """Stores a version that nobody sees until it is published. The caller holds the training lock."""
+    with db.write() as connection:
+        row = {"time": time.time(), "author": author, "state": "partial", "tainted": False, "report": report}
+        version: int = connection.execute(insert(models).values(row).returning(models.c.id)).scalar_one()
+    starts = enumerate(range(0, len(data), _PART))
+    rows = ({"model_id": version, "part": part, "archive": data[start : start + _PART]} for part, start in starts)
+    _gently(db, (insert(archives).values(row) for row in rows))
     return version
 
 
+def publish(connection: Connection, version: int, learned: Sequence[Lesson]) -> None:
+    """Makes a staged version live, drops the tainted, and leaves the oldest to `prune`."""
+    connection.execute(update(models).where(models.c.state == "live").values(state="old"))
+    connection.execute(update(models).where(models.c.id == version).values(state="live"))
+    rows = [{"model_id": version, "position": place, **lesson._asdict()} for place, lesson in enumerate(learned)]
+    connection.execute(insert(lessons), rows)
+    connection.execute(delete(models).where(models.c.tainted))
+    kept = [old.id for old in servable(connection)][:KEPT]
+    connection.execute(update(models).where(models.c.id.not_in(kept)).values(state="partial"))
+
+
+def prune(db: Database) -> None:
+    """Deletes what `publish` let go, and what a crash left half written. The caller holds the training lock."""
+    with db.read() as connection:
+        parts = connection.execute(select(archives.c.model_id, archives.c.part).join(models).where(~_WHOLE)).all()
+    _gently(db, [*(delete(archives).filter_by(**part._asdict()) for part in parts), delete(models).where(~_WHOLE)])
+
+
 def step_back(connection: Connection, previous: int) -> None:
-    connection.execute(update(models).where(models.c.id > previous).values(state="undone"))
+    connection.execute(update(models).where(models.c.id > previous, _WHOLE).values(state="undone"))
     connection.execute(update(models).where(models.c.id == previous).values(state="live"))
 
 
@@ -93,3 +112,10 @@ def cache_embeddings(connection: Connection, wanted: Mapping[str, bytes]) -> Non
         connection.execute(delete(embeddings).where(embeddings.c.key == bindparam("stale")), stale)
     if new := [{"key": key, "vector": wanted[key]} for key in wanted.keys() - stored]:
         connection.execute(insert(embeddings), new)
+
+
+def _gently(db: Database, statements: Iterable[Executable]) -> None:
+    for statement in statements:
+        with db.write() as connection:
+            connection.execute(statement)
+        time.sleep(0.008)  # SQLite's waiting writers poll, and need a gap to get in.

@@ -124,17 +124,18 @@ models = Table(
     Column("id", Integer, primary_key=True),
     Column("time", Double, nullable=False),
     Column("author", Text, nullable=False),
-    Column("state", Text, nullable=False),  # live, old, or undone by a rollback
+    Column("state", Text, nullable=False),  # live, old, undone by a rollback, or partial: being written or deleted
     Column("tainted", Boolean, nullable=False),  # it learned from words that may no longer train
     Column("report", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 
-# Apart from `models`, since SQLite rewrites a whole row to change one column.
+# In parts, so that writing or deleting one never holds up replies for long.
 archives = Table(
     "archives",
     metadata,
     Column("model_id", ForeignKey(models.c.id, ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("part", Integer, primary_key=True),
     Column("archive", LargeBinary, nullable=False),
 )
 

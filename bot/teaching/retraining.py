@@ -39,9 +39,10 @@ def retrain(app: Myna, author: str, mode: Mode, progress: Callable[[str], None])
         accepted = verdict.accepted or mode == "force" or new is old
         report = _report(old, syllabus._replace(lessons=new), verdict, accepted)
         report.metrics, report.seconds = dict(candidate.manifest.metrics), time.monotonic() - started
+        report.version = models.stage(app.db, archive, author, report.model_dump(mode="json")) if accepted else None
         with app.changing() as connection:
-            if accepted:
-                report.version = models.publish(connection, archive, new, author, report.model_dump(mode="json"))
+            if report.version:
+                models.publish(connection, report.version, new)
                 if mode == "force":
                     labelling.restore(connection, [message for message in labelled if message.set_aside])
             labelling.set_aside(connection, [message_id for message_id, _ in report.blamed])
@@ -52,6 +53,7 @@ def retrain(app: Myna, author: str, mode: Mode, progress: Callable[[str], None])
             if accepted:
                 models.cache_embeddings(connection, cache)
             unlearn(app, connection)  # Someone may have asked to be forgotten meanwhile.
+        models.prune(app.db)
         app.db.scrub()
         return report
 

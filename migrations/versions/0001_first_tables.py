@@ -135,9 +135,10 @@ def upgrade() -> None:
     op.create_table(
         "archives",
         sa.Column("model_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
         sa.Column("archive", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name="fk_archives_model_id", ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("model_id", name="pk_archives"),
+        sa.PrimaryKeyConstraint("model_id", "part", name="pk_archives"),
     )
     op.create_table(
         "labels",

@@ -98,14 +98,20 @@ def test_edits_made_together_are_undone_together(connection):
     assert edits.undo(connection, change) and list(edits.active(connection).values()) == [kept]
 
 
-def test_only_the_latest_model_versions_are_kept(connection):
-    archive = bytes(range(256))
+def test_only_the_latest_published_model_versions_are_kept(connect):
+    db, archive = connect(), bytes(range(251)) * 2500
     for _ in range(models.KEPT + 2):
-        live = models.publish(connection, archive, [Lesson(ODD, "hours")], "myna", {"examples": 1})
-    models.step_back(connection, live - 2)
-    assert [version.id for version in models.servable(connection)] == [5, 4, 3]
-    assert models.archive(connection, 5) == archive and models.archive(connection, 1) == b""
-    assert models.lessons_of(connection, 5) == [Lesson(ODD, "hours")]
+        live = models.stage(db, archive, "myna", {"examples": 1})
+        with db.write() as connection:
+            models.publish(connection, live, [Lesson(ODD, "hours")])
+    abandoned = models.stage(db, archive, "myna", {})
+    with db.write() as connection:
+        models.step_back(connection, live - 2)
+        assert [version.id for version in models.servable(connection)] == [5, 4, 3]
+    models.prune(db)
+    with db.read() as connection:
+        assert [models.archive(connection, version) for version in (5, 1, abandoned)] == [archive, b"", b""]
+        assert models.lessons_of(connection, 5) == [Lesson(ODD, "hours")]
 
 
 def test_tallies_add_up(connection):
