@@ -1,6 +1,7 @@
 """Results go to standard output, and everything else to standard error."""
 
 import json
+import re
 import sys
 
 from bot.errors import Refusal, UserError
@@ -9,7 +10,7 @@ from nlp.errors import InputError
 # What a member wrote must not be able to drive the terminal.
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 _JSON = json.JSONEncoder(ensure_ascii=False)
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(127, 160), 0x2028, 0x2029)}
+_LEFT_RAW_BY_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def say(text: str) -> None:
@@ -17,8 +18,8 @@ def say(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    line = _JSON.encode(value)
-    print(line if line.isascii() else line.translate(_LINE_BREAKS))
+    line = _LEFT_RAW_BY_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", _JSON.encode(value))
+    sys.stdout.write(line + "\n")
 
 
 def one_line(text: str) -> str:

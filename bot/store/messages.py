@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, select, update
@@ -28,6 +29,12 @@ LABELLED = select(
     CONSENTED.label("consented"),
 ).select_from(messages.outerjoin(labels))
 """Messages, each with its label and whether its author agreed to training."""
+
+_SHOWN = (
+    *("id", "time", "platform", "mode", "text", "intent", "confidence", "decision", "reply"),
+    *("label", "rewording", "helped", "model_version"),
+)
+_shown_of = itemgetter(*map(LABELLED.selected_columns.keys().index, _SHOWN))
 
 
 @dataclass(frozen=True)
@@ -109,10 +116,9 @@ def rows(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[M
 
 def record(message: Message) -> dict[str, Any]:
     """A message as `myna log` and exports show it."""
-    row = message._asdict()
-    shown = "platform", "mode", "text", "intent", "confidence", "decision", "reply", "label", "rewording", "helped"
-    time = datetime.fromtimestamp(row["time"], UTC).isoformat(timespec="seconds")
-    return {"id": row["id"], "time": time, **{key: row[key] for key in shown}, "model_version": row["model_version"]}
+    shown = dict(zip(_SHOWN, _shown_of(message), strict=True))
+    shown["time"] = datetime.fromtimestamp(shown["time"], UTC).isoformat(timespec="seconds")
+    return shown
 
 
 def count_from(connection: Connection, person: str) -> int:

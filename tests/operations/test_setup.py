@@ -23,7 +23,7 @@ def test_init_asks_nothing_of_a_pipe_and_overwrites_nothing(tmp_path):
     assert not load_settings(config).telegram.token and stat.S_IMODE(config.stat().st_mode) == 0o600
     config.write_text("keep_days = 7")
     intents.write_text("mine")
-    assert home.myna("init", "bot").stderr.count("left as it is") == 2
+    assert home.myna("init", "bot").stderr.count("left as it is") == 3
     assert (config.read_text(), intents.read_text()) == ("keep_days = 7", "mine")
 
 
