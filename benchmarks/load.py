@@ -17,7 +17,7 @@ from time import monotonic
 import numpy as np
 
 from benchmarks.harness import Bench, Row
-from nlp.examples import Example
+from benchmarks.project import write_intents
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.telegram import FakeTelegram
 
@@ -40,7 +40,7 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 async def _measure(bench: Bench) -> list[Row]:
-    _write_faq(bench.examples("banking77", "train_10"), bench.folder / "intents.json")
+    write_intents(bench.folder, bench.examples("banking77", "train_10"), "See **{}**.")
     texts = [example.text for example in bench.examples("banking77", "test")]
     questions = (f"{text} #{number}" for number, text in enumerate(itertools.cycle(texts)))
     gc.disable()  # A pause of the fake servers would count as the bot's.
@@ -76,14 +76,6 @@ async def _measure(bench: Bench) -> list[Row]:
             "p99 ratio": p99_retraining / p99,
         },
     ]
-
-
-def _write_faq(examples: Sequence[Example], path: Path) -> None:
-    patterns: dict[str, list[str]] = {}
-    for example in examples:
-        patterns.setdefault(example.tag, []).append(example.text)
-    intents = [{"tag": tag, "patterns": texts, "responses": [f"See **{tag}**."]} for tag, texts in patterns.items()]
-    path.write_text(json.dumps({"intents": intents}), encoding="utf-8")
 
 
 @asynccontextmanager

@@ -1,6 +1,5 @@
 """The labelling loop, through the functions behind /review: labels saved, topics found, and time at a million rows."""
 
-import json
 import random
 import statistics
 import tempfile
@@ -15,6 +14,7 @@ import numpy as np
 from adapters.base import Chat, Event, Person
 from benchmarks.gate import trained
 from benchmarks.harness import Bench, Row
+from benchmarks.project import write_intents
 from bot.app import Myna
 from bot.conversation.answering import answer
 from bot.settings import Settings
@@ -130,11 +130,7 @@ def waiting_times(bench: Bench) -> Iterator[Row]:
 def _bot(bench: Bench, faq: Sequence[Example], stream: Sequence[Example]) -> Iterator[Myna]:
     """Trained on the FAQ, after a different member has sent each message of the stream."""
     folder = Path(tempfile.mkdtemp(dir=bench.folder))
-    intents = [
-        {"tag": tag, "patterns": [one.text for one in faq if one.tag == tag], "responses": [tag]}
-        for tag in dict.fromkeys(tag for _, tag in faq)
-    ]
-    (folder / "intents.json").write_text(json.dumps({"intents": intents}), encoding="utf-8")
+    write_intents(folder, faq)
     settings = {"intents": folder / "intents.json", "data_dir": folder, "telegram": {"train_on_messages": True}}
     with closing(Myna(Settings(**settings))) as app:
         faq_file.take_in(app)

@@ -58,6 +58,15 @@ def _peak_mb(process: subprocess.Popen[Any]) -> int:
     return next((int(line.split()[1]) // 1024 for line in lines if line.startswith("VmHWM")), 0)
 
 
+def write_intents(folder: Path, examples: Iterable[Example], response: str = "{}") -> None:
+    """Each intent's response is `response` filled with its tag."""
+    patterns = defaultdict(list)
+    for text, tag in examples:
+        patterns[tag].append(text)
+    intents = [{"tag": tag, "patterns": texts, "responses": [response.format(tag)]} for tag, texts in patterns.items()]
+    (folder / "intents.json").write_text(json.dumps({"intents": intents}))
+
+
 class Project:
     def __init__(self, folder: Path, examples: Iterable[Example]) -> None:
         self.folder = folder
@@ -65,11 +74,7 @@ class Project:
         self.write(examples)
 
     def write(self, examples: Iterable[Example]) -> None:
-        patterns = defaultdict(list)
-        for text, tag in examples:
-            patterns[tag].append(text)
-        intents = [{"tag": tag, "patterns": texts, "responses": [tag]} for tag, texts in patterns.items()]
-        (self.folder / "intents.json").write_text(json.dumps({"intents": intents}))
+        write_intents(self.folder, examples)
 
     def run(self, *arguments: str) -> Cost:
         return finish([MYNA, *arguments], self.folder)

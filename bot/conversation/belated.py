@@ -1,7 +1,5 @@
 """Answering a member's message when a moderator labels it in its chat."""
 
-from pydantic import TypeAdapter
-
 from adapters.base import Event
 from bot.app import Myna
 from bot.conversation.answering import answer_with, log_entry
@@ -9,10 +7,10 @@ from bot.conversation.dialog import Dialog
 from bot.conversation.turns import Turn
 from bot.knowledge.index import answerable
 from bot.store import memory, messages
+from bot.store.inbox import STORED_EVENT
 from bot.store.messages import Message
 
 _OWED_FOR = 3600
-_EVENT = TypeAdapter(Event)
 
 
 def log_unanswered(app: Myna, event: Event) -> int:
@@ -28,7 +26,7 @@ def log_unanswered(app: Myna, event: Event) -> int:
 def owe_answer(app: Myna, message: Message, event: Event) -> None:
     """Keeps the way back to a message while the moderator chooses its intent."""
     with app.db.write() as connection:
-        stored = _EVENT.dump_python(event, mode="json")
+        stored = STORED_EVENT.dump_python(event, mode="json")
         memory.put(connection, f"owed:{message.id}", stored, seconds=_OWED_FOR, person=message.person)
 
 
@@ -37,5 +35,5 @@ def answer_if_owed(app: Myna, message: Message) -> None:
         stored = memory.pop(connection, f"owed:{message.id}")
     intent = app.knowledge.faq.intents.get(message.label)
     if stored and intent and answerable(intent, actions=bool(app.actions)):
-        event = _EVENT.validate_python(stored)
+        event = STORED_EVENT.validate_python(stored)
         app.platforms.reply(event, answer_with(app, event, intent, message.text, message.id))

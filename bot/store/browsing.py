@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Collection, Sequence
-from datetime import date
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from bot.store import messages
 from bot.store.messages import Message
-from bot.store.models import Lesson
-from bot.store.tables import labels, lessons, tallies
+from bot.store.models import Lesson, lessons_of
+from bot.store.tables import labels, lessons
 from bot.store.tables import messages as log
 
 Kind = Literal["", "unanswered", "wrong", "labelled", "unlabelled"]
@@ -63,19 +62,10 @@ def page(
     return Page(found, before if before > first else 0)
 
 
-def busiest_intents(connection: Connection, since: date, limit: int) -> Sequence[tuple[str, int]]:
-    answers = func.sum(tallies.c.answered)
-    statement = select(tallies.c.intent, answers).where(tallies.c.day >= since, tallies.c.answered > 0)
-    rows = connection.execute(statement.group_by(tallies.c.intent).order_by(answers.desc()).limit(limit))
-    return [(intent, count) for intent, count in rows]
-
-
 def lessons_under(connection: Connection, version: int, tags: Collection[str]) -> dict[str, list[Lesson]]:
-    columns = (lessons.c[name] for name in Lesson._fields)
-    statement = select(*columns).where(lessons.c.model_id == version, lessons.c.tag.in_(tags))
     found: dict[str, list[Lesson]] = {}
-    for row in connection.execute(statement.order_by(lessons.c.position)):
-        found.setdefault(row.tag, []).append(Lesson(*row))
+    for lesson in lessons_of(connection, version, lessons.c.tag.in_(tags)):
+        found.setdefault(lesson.tag, []).append(lesson)
     return found
 
 

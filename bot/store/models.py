@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable, Row, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, insert, select, update
 
 from bot.store.database import Database
 from bot.store.tables import archives, embeddings, lessons, models
@@ -47,9 +47,11 @@ def archive(connection: Connection, version: int) -> bytes:
     return b"".join(connection.scalars(parts))
 
 
-def lessons_of(connection: Connection, version: int | None) -> list[Lesson]:
+def lessons_of(connection: Connection, version: int | None, *conditions: ColumnElement[bool]) -> list[Lesson]:
     columns = (lessons.c[name] for name in Lesson._fields)
-    rows = connection.execute(select(*columns).where(lessons.c.model_id == version).order_by(lessons.c.position))
+    rows = connection.execute(
+        select(*columns).where(lessons.c.model_id == version, *conditions).order_by(lessons.c.position)
+    )
     return [Lesson(*row) for row in rows]
 
 

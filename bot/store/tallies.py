@@ -41,3 +41,12 @@ def totals(connection: Connection, since: date, *by: Literal["day", "platform", 
     groups = [tallies.c[name] for name in by]
     sums = [func.coalesce(func.sum(tallies.c[name]), 0).label(name) for name in COUNTS]
     return connection.execute(select(*groups, *sums).where(tallies.c.day >= since).group_by(*groups)).all()
+
+
+def busiest_intents(connection: Connection, since: date, limit: int) -> Sequence[tuple[str, int]]:
+    answers = func.sum(tallies.c.answered)
+    statement = select(tallies.c.intent, answers).where(tallies.c.day >= since, tallies.c.answered > 0)
+    rows = connection.execute(
+        statement.group_by(tallies.c.intent).order_by(answers.desc(), tallies.c.intent).limit(limit)
+    )
+    return [(intent, count) for intent, count in rows]

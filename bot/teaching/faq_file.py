@@ -28,18 +28,18 @@ _STALE = "%s is older than the database's FAQ, which stays in use. Before you ed
 def take_in(app: Myna) -> None:
     """Raises for a file that cannot serve, and then changes nothing."""
     with app.db.read() as connection:
-        digest, stored = state.get(connection, "faq_digest"), state.get(connection, "faq")
-    if (data := _read(app, have_copy=bool(digest))) is None:
+        stored_digest, stored = state.get(connection, "faq_digest"), state.get(connection, "faq")
+    if (data := _read(app, have_copy=bool(stored_digest))) is None:
         return
-    if sha256(data).hexdigest() != digest:
+    if (digest := sha256(data).hexdigest()) != stored_digest:
         faq = parse_faq(data, str(app.settings.intents))
-        if not (digest and app.db.shared and _is_stale(app, data, faq)):
+        if not (stored_digest and app.db.shared and _is_stale(app, digest, faq)):
             _store(app, data, faq)
         elif dump_faq(faq) != stored:
             log.warning(_STALE, app.settings.intents, app.settings.intents)
     if app.db.shared:
         _last_seen(app).touch(0o600)
-        _last_seen(app).write_text(sha256(data).hexdigest())
+        _last_seen(app).write_text(digest)
 
 
 def take_in_or_keep(app: Myna) -> str:
@@ -62,9 +62,8 @@ def record_digest(connection: Connection, data: bytes) -> None:
     memory.put(connection, f"faq:{digest}", True, seconds=_REMEMBERED_FOR)
 
 
-def _is_stale(app: Myna, data: bytes, faq: Faq) -> bool:
+def _is_stale(app: Myna, digest: str, faq: Faq) -> bool:
     """Each machine has a file of its own, and only the one where it was edited has the newest."""
-    digest = sha256(data).hexdigest()
     if _last_seen(app).exists():
         return _last_seen(app).read_text() == digest
     with app.db.read() as connection:

@@ -30,7 +30,7 @@ def label_all(app: Myna, ids: Sequence[int], tag: str, author: str, rewording: s
             if rewording is not None:
                 check_own_words(app, message, rewording)
             words = rewording.strip() if rewording else message.rewording
-            # A card shows a question's latest message, which need not be the one whose label was set aside.
+            # The label that was set aside may be on another message with the same question.
             doubted = labels.set_aside_on(connection, message.question)
             for other in doubted:
                 labels.put(connection, other.id, tag, other.rewording, author, confirmed=True)

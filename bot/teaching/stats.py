@@ -28,9 +28,8 @@ def stats(app: Myna, days: int, top: int = 5) -> Stats:
     since = date.today() - timedelta(days=days - 1)
     with app.db.read() as connection:
         [totals] = tallies.totals(connection, since)
-        intents = [(row.intent, row.answered) for row in tallies.totals(connection, since, "intent") if row.answered]
         misses = questions.misses(connection, top, datetime.combine(since, time()).timestamp())
-        busiest = sorted(intents, key=lambda pair: -pair[1])[:top]
+        busiest = tallies.busiest_intents(connection, since, top)
         return Stats(**totals._asdict(), top_intents=busiest, top_misses=misses, waiting=questions.count(connection))
 
 

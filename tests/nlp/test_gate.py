@@ -7,11 +7,7 @@ from nlp.examples import OFF_TOPIC, Example
 from nlp.labelling.gate import judge
 from nlp.settings import ModelSettings
 from nlp.training import train
-
-
-def examples(**texts):
-    return [Example(text, tag) for tag, lines in texts.items() for text in lines.split("|")]
-
+from tests.nlp.shop import examples
 
 FAQ = examples(
     hours="opening hours|what are your opening hours|when are you open|are you open on sunday",

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 
 from bot.dashboard import charts
 from bot.dashboard.visit import Visiting
-from bot.store import browsing, questions, tallies
+from bot.store import questions, tallies
 from bot.teaching import review
 
 PERIODS = 7, 30, 90
@@ -22,7 +22,7 @@ def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) ->
     dates = [date.today() - timedelta(days=ago) for ago in reversed(range(days))]
     with visit.app.db.read() as connection:
         rows = tallies.totals(connection, dates[0], "day", "platform")
-        intents = browsing.busiest_intents(connection, dates[0], TOP)
+        intents = tallies.busiest_intents(connection, dates[0], TOP)
         misses = questions.misses(connection, TOP, datetime.combine(dates[0], time()).timestamp())
     cells: defaultdict[str, defaultdict[date, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for row in rows:
