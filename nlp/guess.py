@@ -19,3 +19,5 @@ class Guess:
     """Up to five intents with scores from 0 to 1, best first."""
     margin: float
     """The best score's lead over the second."""
+    also: tuple[str, ...] = ()
+    """With an answer: the intent of a second question that the message clearly asks."""
