@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 
@@ -28,10 +28,21 @@ class Chat:
     parent: str = ""
     """The channel that a Discord thread belongs to."""
     title: str = ""
+    post: bool = False
+    """The thread is a post, and its `parent` a Discord forum or media channel."""
 
     @property
     def private(self) -> bool:
         return not self.community
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A channel of a Discord server, which an admin can name from elsewhere."""
+
+    id: str
+    name: str = ""
+    forum: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Event:
     message                       what was written, without the bot's mention
     command    the command        its argument
     press      button's payload   what was typed into the button's form, if it has one
+    opened                        the title of a new Telegram topic, whose first message is yet to come
     joined                        what newcomers should know about reaching the bot here: a key of `Hint`, or empty
     moved                         the new id of a group that became a supergroup
     """
@@ -49,7 +61,7 @@ class Event:
     platform: str
     id: str
     """Unique within the chat, and the same when the platform repeats the event."""
-    kind: Literal["message", "command", "press", "joined", "moved"]
+    kind: Literal["message", "command", "press", "opened", "joined", "moved"]
     chat: Chat
     sender: Person
     text: str = ""
@@ -60,6 +72,12 @@ class Event:
     """For a command: the person's message that it replies to, or whose context menu it came from."""
     route: Mapping[str, str] = field(default_factory=dict)
     """Whatever else the adapter needs in order to reply. The bot does not read it."""
+    opens: bool = False
+    """It is the first message of a forum's post or topic, and the first line of `text` is the title."""
+
+    def opening(self, title: str) -> "Event":
+        """This message as the first of a post, where the title is part of the question."""
+        return replace(self, text=f"{title}\n{self.text}".strip(), opens=True)
 
 
 Hint = Literal["privacy_mode", "content_intent"]
@@ -183,6 +201,9 @@ class Adapter(Protocol):
 
     async def member(self, community: str, user: str) -> Person | None:
         """The person as a member of that group or server, or None if they are not one."""
+
+    async def channels(self, community: str) -> Sequence[Channel]:
+        """Empty on a platform whose communities have no channels to name."""
 
     async def close(self) -> None: ...
 

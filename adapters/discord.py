@@ -8,7 +8,7 @@ from contextlib import suppress
 import discord
 from discord.http import Route
 
-from adapters.base import Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
+from adapters.base import Channel, Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
 from adapters.discordapi import events
 from adapters.discordapi.gateway import Shard
 from adapters.discordapi.interactions import acknowledge
@@ -29,6 +29,8 @@ BACKLOG = 5000
 SESSION_GAP = 5.0
 """Seconds that Discord wants between two new sessions."""
 _BATCH = 100
+_LOOK_UP_FOR = 10.0
+"""Seconds for which messages wait to learn what thread they are in."""
 
 
 class DiscordAdapter:
@@ -41,6 +43,8 @@ class DiscordAdapter:
         self._shards: dict[int, Shard] = {}
         self._errands = Errands()
         self._backlog: list[Event] = []
+        self._unplaced: dict[str, list[Json]] = {}
+        """Messages that wait while their thread is looked up, by its id."""
         self._arrived, self._room = asyncio.Event(), asyncio.Event()
         self._room.set()
 
@@ -103,13 +107,37 @@ class DiscordAdapter:
             return None
         return events.person(found["user"], found)
 
+    async def channels(self, community: str) -> Sequence[Channel]:
+        guild = self._guild(int(community))
+        return events.channels(guild) if guild else ()
+
     async def close(self) -> None:
         await self._errands.cancel()
         if self._rest:
             await self._rest.close()
 
     def _take_message(self, data: Json) -> None:
-        self._queue(self._reader.message(data))
+        channel = str(data["channel_id"])
+        if channel in self._unplaced:
+            self._unplaced[channel].append(data)
+        elif self._reader.lacks_channel(data):
+            self._unplaced[channel] = [data]
+            self._errands.start(self._look_up(channel, int(data["guild_id"])))
+        else:
+            self._queue(self._reader.message(data))
+
+    async def _look_up(self, channel: str, guild: int) -> None:
+        """Learns a thread's title and parent, then passes on its messages in order, with or without them."""
+        try:
+            async with asyncio.timeout(_LOOK_UP_FOR):
+                found = await self._sender.request(Route("GET", "/channels/{channel_id}", channel_id=channel))
+            if found["type"] in events.THREADS and (shard := self._shard_of(guild)):
+                shard.remember_thread(found)
+        except (discord.HTTPException, SetupError, Undeliverable, TimeoutError) as error:
+            log.warning("Discord: could not look up a thread (%s).", type(error).__name__)
+        finally:
+            for data in self._unplaced.pop(channel):
+                self._queue(self._reader.message(data))
 
     def _take_guild(self, guild: discord.Guild) -> None:
         self._queue(events.joined(guild))
@@ -141,8 +169,11 @@ class DiscordAdapter:
         if not self._backlog:
             self._arrived.clear()
 
+    def _shard_of(self, guild: int) -> Shard | None:
+        return self._shards.get((guild >> 22) % self._settings.shard_count)
+
     def _guild(self, number: int) -> discord.Guild | None:
-        shard = self._shards.get((number >> 22) % self._settings.shard_count)
+        shard = self._shard_of(number)
         return shard.get_guild(number) if shard else None
 
     async def _publish_menu(self, application: str) -> None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from telegram import User
 from telegram.error import NetworkError, TelegramError
 
-from adapters.base import Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
+from adapters.base import Channel, Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
 from adapters.botapi import webhook
 from adapters.botapi.client import UPDATES, Client, sorting_errors
 from adapters.botapi.menu import Menu
@@ -75,6 +75,9 @@ class TelegramAdapter:
         except (TelegramError, SetupError, Undeliverable):
             return None
         return person(found.user) if belongs(found) else None
+
+    async def channels(self, community: str) -> Sequence[Channel]:
+        return ()
 
     async def close(self) -> None:
         await self._errands.cancel()

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from rich.console import Console
 from rich.text import Text
 
-from adapters.base import Button, Chat, Core, Event, Person, Reply, Status, split_command
+from adapters.base import Button, Channel, Chat, Core, Event, Person, Reply, Status, split_command
 from adapters.markup import parse
 
 OPERATOR = Person("operator", "operator")
@@ -67,6 +67,9 @@ class TerminalAdapter:
 
     async def member(self, community: str, user: str) -> Person | None:
         return OPERATOR if user == OPERATOR.id else None
+
+    async def channels(self, community: str) -> Sequence[Channel]:
+        return ()
 
     async def close(self) -> None:
         sys.stdout.flush()

@@ -67,6 +67,10 @@ class Reader:
         if message.migrate_to_chat_id:
             moved_to = str(message.migrate_to_chat_id)
             return Event(PLATFORM, moved_to, "moved", _chat(message.chat), _sender(message), text=moved_to)
+        if created := message.forum_topic_created:
+            number, title = str(message.message_id), well_formed(created.name)
+            chat = replace(_chat(message.chat), topic=number)
+            return Event(PLATFORM, number, "opened", chat, _sender(message), title, addressed=False)
         if any(user.id == self._me.id for user in message.new_chat_members):
             return self._joined(message.chat, _sender(message), message.date, admin=False)
         return None

@@ -73,6 +73,10 @@ class Shard(discord.Client):
     async def on_guild_join(self, guild: discord.Guild) -> None:
         self._joined(guild)
 
+    def remember_thread(self, thread: Json) -> None:
+        """The library caches only the threads that the gateway announces."""
+        self._connection.parsers["THREAD_CREATE"](thread)
+
     async def stay_connected(self, starts: Pace, room: Callable[[], Awaitable[object]]) -> None:
         """In place of `connect`, which reconnects without a pause and reads on however far behind the bot is."""
         await self._async_setup_hook()

@@ -22,6 +22,13 @@ class FakeDiscord(DiscordApi):
     def overhear(self, user, text, **details):
         return self._say(user, text, **details)
 
+    def open_post(self, user, title, text, *, mention=False, forum=None, announced=True, **details):
+        """Returns the first message, whose id is the post's. Unless `announced`, the bot misses THREAD_CREATE."""
+        assert 1 <= len(title) <= 100, "Discord takes no such title"
+        post = next(self._ids)
+        self._open_thread(post, self.group, forum or self.forum, user, title, announced)
+        return (self.mention if mention else self.overhear)(user, text, topic=post, number=post, **details)
+
     def reply_to(self, user, sent, text):
         earlier = {"referenced_message": self._messages[sent.id], "message_reference": {"message_id": str(sent.id)}}
         return self._say(user, text, chat=sent.chat, topic=sent.topic, type=19, mentions=[BOT], **earlier)
@@ -77,27 +84,35 @@ class FakeDiscord(DiscordApi):
         self._start(join())
         return guild
 
+    def _open_thread(self, number, guild, parent, owner, name, announced=True):
+        state = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": "2026-01-01T00:00:00+00:00"}
+        thread = {"id": str(number), "type": 11, "guild_id": str(guild), "parent_id": str(parent), "name": name}
+        thread |= {"owner_id": str(owner), "message_count": 0, "member_count": 1, "thread_metadata": state}
+        self._threads[number] = thread
+        if announced:
+            self.push("THREAD_CREATE", thread | {"newly_created": True}, guild)
+
     def _place(self, user, chat, topic, roles):
         """The server, and the fields that say where something happened."""
         if chat == user:
             return None, {"channel_id": str(PRIVATE + user)}
+        assert not self._holds_only_threads(chat), "nobody can write or send a command in a forum, only in its posts"
         if topic and topic not in self._threads:
-            self._threads[topic] = chat
-            self.push("THREAD_CREATE", _thread(chat, topic), chat)
+            self._open_thread(topic, chat, chat, user, "help")
         self.members[chat, user] = self.members.get((chat, user), ()) if roles is None else roles
         member = member_of(user_of(user), self.members[chat, user])
         return chat, {"channel_id": str(topic or chat), "guild_id": str(chat), "member": member}
 
-    def _say(self, user, text, *, chat=None, topic=None, bot=False, locale="en", roles=None, **fields):
+    def _say(self, user, text, *, chat=None, topic=None, number=None, bot=False, locale="en", roles=None, **fields):
         """`fields` go into the message as they are."""
-        chat, number = chat or self.group, next(self._ids)
+        chat, number = chat or self.group, number or next(self._ids)
         guild, place = self._place(user, chat, topic, roles)
         message = {"id": str(number), "type": 0, "author": user_of(user) | {"bot": bot}, "content": text}
         message |= {"mentions": [], "mention_roles": re.findall(r"<@&(\d+)>", text)}
         message |= {"mention_everyone": "@everyone" in text} | place | fields
         session = self.session_for(guild)
         readable = not guild or BOT in message["mentions"] or (session and session.intents & CONTENT_INTENT)
-        self.push("MESSAGE_CREATE", message if readable else message | {"content": ""}, guild)
+        self.push("MESSAGE_CREATE", message if readable else message | {"content": "", "attachments": []}, guild)
         return Said(number, chat, topic, message)
 
     def _interact(self, kind, user, chat, topic, data, *, pressed=None, then=None, locale="en-US", roles=None, late=0):
@@ -108,11 +123,5 @@ class FakeDiscord(DiscordApi):
         self.interactions[token] = Interaction(user, int(channel), monotonic() - late, pressed, on_response=then)
         interaction = {"id": str(number), "type": kind, "application_id": APPLICATION, "token": token, "data": data}
         interaction |= place | {"locale": locale} | ({} if guild else {"user": user_of(user)})
-        interaction["channel"] = _thread(chat, topic) if topic else {"id": channel, "type": 0 if guild else 1}
+        interaction["channel"] = self._threads[topic] if topic else {"id": channel, "type": 0 if guild else 1}
         self.push("INTERACTION_CREATE", interaction | ({"message": self._messages[pressed]} if pressed else {}), guild)
-
-
-def _thread(guild, thread):
-    state = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": "2026-01-01T00:00:00+00:00"}
-    place = {"id": str(thread), "type": 11, "guild_id": str(guild), "parent_id": str(guild), "owner_id": "1"}
-    return place | {"name": "help", "message_count": 0, "member_count": 1, "thread_metadata": state}

@@ -8,7 +8,7 @@ from time import monotonic
 from aiohttp import web
 
 from adapters.markup import parse
-from tests.fakes.gateway import APPLICATION, BOT, Gateway, member_of, user_of
+from tests.fakes.gateway import APPLICATION, BOT, FORUM, MEDIA, Gateway, member_of, user_of
 from tests.fakes.platform import Refusal, Sent
 
 EPHEMERAL = 64
@@ -17,6 +17,7 @@ PRIVATE = 10**18
 _ROUTES = {
     "GET /users/@me": "me",
     "GET /oauth2/applications/@me": "application",
+    "GET /channels/(\\d+)": "channel",
     "POST /channels/(\\d+)/messages": "create_message",
     "POST /users/@me/channels": "open_private",
     "GET /guilds/(\\d+)/members/(\\d+)": "member",
@@ -52,7 +53,6 @@ class DiscordApi(Gateway):
         self.commands = []
         self.interactions = {}
         self.reads_history = True
-        self._threads = {}
 
     @property
     def spinning(self):
@@ -99,6 +99,14 @@ class DiscordApi(Gateway):
         user = int(asked["recipient_id"])
         return {"id": str(PRIVATE + user), "type": 1, "recipients": [user_of(user)]}
 
+    async def _on_channel(self, asked, channel):
+        if int(channel) not in self._threads:
+            raise Refusal(404, "Unknown Channel", code=10003)
+        return self._threads[int(channel)]
+
+    def _holds_only_threads(self, channel):
+        return any(channel - guild in (FORUM, MEDIA) for guild in self._guilds)
+
     async def _on_member(self, asked, guild, user):
         if (int(guild), int(user)) not in self.members:
             raise Refusal(404, "Unknown Member", code=10007)
@@ -115,6 +123,7 @@ class DiscordApi(Gateway):
 
     async def _on_create_message(self, asked, channel):
         await self._admit(asked.get("content") or "")
+        self._require(not self._holds_only_threads(int(channel)), "Cannot send in a non-text channel", code=50008)
         if int(channel) - PRIVATE in self._blocked:
             raise Refusal(403, "Cannot send messages to this user", code=50007)
         if "message_reference" in asked and not self.reads_history:
@@ -175,7 +184,8 @@ class DiscordApi(Gateway):
         message = {"id": str(number), "channel_id": str(channel), "type": 0, "author": BOT, "content": content}
         self._messages[number] = message | {"components": rows, "flags": EPHEMERAL if hidden_for else 0}
         user = channel - PRIVATE if channel > PRIVATE else None
-        chat, topic = user or self._threads.get(channel, channel), channel if channel in self._threads else None
+        thread = self._threads.get(channel)
+        chat, topic = (int(thread["guild_id"]), channel) if thread else (user or channel, None)
         sent = Sent(kind, number, parse(content)[0], asked, chat, topic, hidden_for or user)
         sent.buttons, sent.payloads, sent.pings = [button["label"] for button in buttons], ids, list(_pings(asked))
         sent.quotes = int(asked["message_reference"]["message_id"]) if "message_reference" in asked else None

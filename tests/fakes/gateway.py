@@ -15,6 +15,8 @@ APPLICATION = "4243"
 BOT = {"id": "4242", "username": FakePlatform.username, "discriminator": "0", "avatar": None, "bot": True}
 BOT_ROLE = "4244"
 CONTENT_INTENT = 1 << 15
+FORUM, MEDIA = 1, 2
+"""Added to a server's id, they give its forum, #help, and its media channel, #showcase."""
 
 
 def user_of(user):
@@ -36,7 +38,9 @@ def guild_of(guild):
     everyone = {"id": str(guild), "name": "@everyone", "permissions": str(1 << 10 | 1 << 11), "position": 0}
     own = everyone | {"id": BOT_ROLE, "name": BOT["username"], "managed": True, "tags": {"bot_id": BOT["id"]}}
     channel = {"id": str(guild), "type": 0, "name": "general", "position": 0, "permission_overwrites": []}
-    contents = {"roles": [everyone, own], "channels": [channel], "members": [member_of(BOT, [BOT_ROLE])]}
+    forum = channel | {"id": str(guild + FORUM), "type": 15, "name": "help", "available_tags": []}
+    media = forum | {"id": str(guild + MEDIA), "type": 16, "name": "📷│showcase"}
+    contents = {"roles": [everyone, own], "channels": [channel, forum, media], "members": [member_of(BOT, [BOT_ROLE])]}
     return {"id": str(guild), "name": "Garden", "owner_id": "1", "system_channel_id": str(guild)} | contents
 
 
@@ -65,6 +69,7 @@ class Gateway(FakePlatform):
     platform = "discord"
     token = "NDI0Mg.fake.token-for-tests-0123456789ab"
     group = 900 << 22
+    forum, media = group + FORUM, group + MEDIA
 
     def __init__(self, **options):
         super().__init__(**options)
@@ -73,6 +78,7 @@ class Gateway(FakePlatform):
         self.identified = []
         """What each new session asked for."""
         self._guilds = [self.group]
+        self._threads = {}
         self._shard_count = 1
         self._sockets = {}
 
@@ -148,7 +154,8 @@ class Gateway(FakePlatform):
         }
         session.dispatch("READY", ready)
         for guild in guilds:
-            session.dispatch("GUILD_CREATE", guild_of(guild) | {"unavailable": False})
+            threads = [thread for thread in self._threads.values() if thread["guild_id"] == str(guild)]
+            session.dispatch("GUILD_CREATE", guild_of(guild) | {"unavailable": False, "threads": threads})
         return session
 
     @property

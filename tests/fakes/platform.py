@@ -1,7 +1,8 @@
 """What the fake platforms share: a server on loopback, the record of what the bot sent, and the faults.
 
-A test plays the people. `dm`, `mention`, `overhear`, `reply_to`, `command`, `press`, `forge`, `fill`, `edit`, `repeat`
-and `add_to_group` return at once; `next_reply` and `quiet` wait. Users, chats and topics are integers.
+A test plays the people. `dm`, `mention`, `overhear`, `open_post`, `reply_to`, `command`, `press`, `forge`, `fill`,
+`edit`, `repeat` and `add_to_group` return at once; `next_reply` and `quiet` wait. Users, chats and topics are integers.
+A forum's post is a topic: to write in one, pass `topic=post.topic`.
 """
 
 import asyncio

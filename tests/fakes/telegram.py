@@ -8,6 +8,11 @@ from tests.fakes.platform import Said
 
 
 class FakeTelegram(BotApi):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self._topics = {}
+        """The service message that opened each."""
+
     def settings(self, **changes):
         return {"token": self.token, "api_url": self.url, "max_messages_per_second": 0} | changes
 
@@ -19,6 +24,20 @@ class FakeTelegram(BotApi):
 
     def overhear(self, user, text, **details):
         return self._say(user, text, heard=self.hears, **details)
+
+    def open_topic(self, user, title, **details):
+        """Returns the new topic's id. A topic starts empty, and even privacy mode lets the bot see its opening."""
+        assert 1 <= len(title) <= 128, "Telegram takes no such title"
+        topic = next(self._ids)
+        opening = {"message_id": topic, "message_thread_id": topic, "is_topic_message": True}
+        created = {"name": title, "icon_color": 0}
+        self._topics[topic] = self._say(user, None, forum_topic_created=created, **opening, **details).raw
+        return topic
+
+    def open_post(self, user, title, text, *, mention=False, **details):
+        """Opens a topic, and returns its first message."""
+        topic = self.open_topic(user, title, **details)
+        return (self.mention if mention else self.overhear)(user, text, topic=topic, **details)
 
     def reply_to(self, user, sent, text):
         earlier = self._messages[sent.chat, sent.id]
@@ -81,6 +100,7 @@ class FakeTelegram(BotApi):
         if topic:
             opening = message | {"message_id": topic, "forum_topic_created": {"name": "Help", "icon_color": 0}}
             opening.pop("text", None)
+            opening = self._topics.get(topic, opening)
             message |= {"message_thread_id": topic, "is_topic_message": True, "reply_to_message": opening}
         message |= fields
         if heard:
