@@ -21,10 +21,14 @@ def button(label: str, handler: str, *arguments: object, form: bool = False) -> 
 
 
 def numbered(
-    items: Sequence[T], label: Callable[[T], str], press: Callable[[T], Sequence[object]], first: int = 1
+    items: Sequence[T],
+    label: Callable[[T], str],
+    press: Callable[[T], Sequence[object]],
+    first: int = 1,
+    width: int = 120,
 ) -> tuple[Markdown, list[list[Button]]]:
     """A list, and a button with each line's number: whole questions do not fit on buttons side by side."""
-    text = lines(f"**{number}** · {escape(shorten(label(item)))}" for number, item in enumerate(items, first))
+    text = lines(f"**{number}** · {escape(shorten(label(item), width))}" for number, item in enumerate(items, first))
     buttons = [button(str(number), *map(str, press(item))) for number, item in enumerate(items, first)]
     return text, [buttons[start : start + _ROW] for start in range(0, len(buttons), _ROW)]
 

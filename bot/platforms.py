@@ -4,10 +4,10 @@ import asyncio
 import logging
 import subprocess
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
-from adapters.base import Adapter, Chat, Event, Person, Reply, SetupError, Status, Undeliverable
+from adapters.base import Adapter, Channel, Chat, Event, Person, Reply, SetupError, Status, Undeliverable
 
 T = TypeVar("T")
 
@@ -50,6 +50,12 @@ class Platforms:
             return self._call(platform, lambda adapter: adapter.member(community, user))
         except Undeliverable:
             return None
+
+    def channels(self, platform: str, community: str) -> Sequence[Channel]:
+        try:
+            return self._call(platform, lambda adapter: adapter.channels(community))
+        except Undeliverable:
+            return ()
 
     def in_background(self, job: Callable[[], object]) -> None:
         def run() -> None:

@@ -63,6 +63,42 @@ async def test_the_bot_answers_logs_and_learns_on_both_platforms(tmp_path):
             assert private not in home.stderr
 
 
+async def test_the_bot_serves_a_discord_forum_and_a_telegram_topic_across_a_restart(tmp_path):
+    steps = "\n\n".join(f"Step {step}:\n```sh\n" + f"parcel trace --step {step}\n" * 30 + "```" for step in range(8))
+    faq = {"intents": [*FAQ["intents"][:3], FAQ["intents"][3] | {"responses": [steps]}]}
+    pasted = "qwzx vbnk\n" * 409 + "zzzend"
+    async with FakeTelegram() as telegram, FakeDiscord() as discord:
+        tables = {fake.platform: fake.settings(admins=[ADMIN]) for fake in (telegram, discord)}
+        home = Installation(tmp_path, faq, model={"encoder": "none"}, **tables)
+        async with home.running() as process:
+            await discord.connected()
+            discord.command(ADMIN, "listen", "on #help", chat=discord.group)
+            assert f"whole forum <#{discord.forum}>" in (await discord.next_reply()).text
+            discord.open_post(MEMBER, "x" * 100, pasted)
+            post = discord.open_post(MEMBER, "Where is", "my parcel?")
+            parts = [await discord.next_reply()]
+            while not parts[-1].buttons:
+                parts.append(await discord.next_reply())
+            assert parts[0].text.startswith("where is my parcel\nStep 0:") and parts[0].quotes == post.id
+            assert all(part.topic == post.topic and part.raw["content"].count("```") % 2 == 0 for part in parts)
+            assert sum(part.text.count("parcel trace") for part in parts) == 240
+            discord.press(MEMBER, parts[-1], "👍 Helped")
+            assert "Thanks" in (await discord.next_reply()).text
+
+            telegram.command(ADMIN, "listen", "on", chat=telegram.group)
+            await telegram.next_reply()
+            topic = telegram.open_topic(MEMBER, "When are")
+            await ask(telegram, MEMBER, "hello")
+            process.terminate()
+            await process.wait()
+        telegram.overhear(MEMBER, "you open?", topic=topic)
+        async with home.running():
+            answer = await telegram.next_reply(timeout=60)
+        assert (answer.text, answer.topic) == ("When are you open?\nFrom 9 to 5.", topic)
+        assert f"{'x' * 100}\n{pasted}" in [row["text"] for row in await home.json("log")]
+        assert not telegram.refused and not discord.refused and "Traceback" not in home.stderr
+
+
 async def test_a_wrong_token_is_explained_and_the_other_platform_goes_on_with_a_model_from_myna_train(tmp_path):
     async with FakeTelegram() as telegram, FakeDiscord() as discord:
         discord.revoke()

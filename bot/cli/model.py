@@ -40,17 +40,16 @@ def classify(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
     """Show the intent of each text, or of each line of standard input."""
+    from bot.conversation.choosing import classification
+
     with open_myna(context, trained=True) as app:
         knowledge = app.knowledge
         for batch in [texts] if texts else _arriving_lines():
             for text, guess in zip(batch, knowledge.understand(batch), strict=True):
-                confidence = round(guess.confidence, 6)
                 if as_json:
-                    print_json(
-                        {"text": text, "intent": guess.tag, "confidence": confidence, "decision": guess.decision}
-                    )
+                    print_json(classification(app, text, guess))
                 else:
-                    print(f"{guess.decision:8}{confidence:4.0%}  {one_line(guess.tag)}  {one_line(text)}")
+                    print(f"{guess.decision:8}{guess.confidence:4.0%}  {one_line(guess.tag)}  {one_line(text)}")
             sys.stdout.flush()
 
 

@@ -1,42 +1,16 @@
-"""/listen and /mod."""
+"""/mod."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import get_args
 
 from adapters.base import Reply
-from bot.buttons import button
 from bot.commands.call import Call
-from bot.commands.registry import command, press
+from bot.commands.registry import command
 from bot.errors import Refusal
 from bot.people import Role, person_named
 from bot.store import roster
-from bot.store.roster import Listening, Roster, place_of
+from bot.store.roster import Roster
 from bot.words import lines, paragraphs
-
-_MODES: tuple[Listening, ...] = get_args(Listening)
-
-
-@command("listen", Role.ADMIN, argument="mode", complete=lambda call: [(mode, mode) for mode in _MODES])
-def listen(call: Call) -> Reply:
-    if call.event.chat.private:
-        raise Refusal("listen.where")
-    if call.text:
-        return set_listening(call, call.text.lower())
-    now = call.knowledge.roster.listening_in(call.event.platform, call.event.chat)
-    choices = [button(call.words(f"listen.button_{mode}"), "listen", mode) for mode in _MODES if mode != now]
-    return Reply(call.words(f"listen.{now}"), [choices])
-
-
-@press("listen", Role.ADMIN)
-def set_listening(call: Call, name: str) -> Reply:
-    if not (mode := next((mode for mode in _MODES if mode == name), None)):
-        raise Refusal("listen.usage")
-    with _editing(call) as team:
-        team.listening[place_of(call.event.platform, call.event.chat)] = mode
-    deaf = call.app.platforms.status(call.event.platform).deaf
-    warning = call.words(f"listen.{deaf}") if deaf and mode != "off" else ""
-    return Reply(paragraphs(call.words(f"listen.{mode}"), warning))
 
 
 @command("mod", Role.ADMIN, argument="action")
@@ -57,13 +31,13 @@ def mod(call: Call) -> Reply:
 def _add(call: Call, person: str) -> Reply:
     quoted = call.event.quoted
     name = quoted.sender.name if quoted and person.endswith(f":{quoted.sender.id}") else ""
-    with _editing(call) as team:
+    with editing_roster(call) as team:
         team.moderators[person] = name
     return Reply(call.words("mod.added", name=name or person))
 
 
 def _remove(call: Call, person: str) -> Reply:
-    with _editing(call) as team:
+    with editing_roster(call) as team:
         name = team.moderators.pop(person, None)
     platform, _, user = person.partition(":")
     listed = call.app.settings.platforms[platform]
@@ -75,7 +49,7 @@ def _remove(call: Call, person: str) -> Reply:
 def _meet_here(call: Call) -> Reply:
     if call.event.platform not in call.app.settings.platforms:
         raise Refusal("listen.where")
-    with _editing(call) as team:
+    with editing_roster(call) as team:
         team.moderators_chats[call.event.platform] = call.event.chat
         team.language = call.words.language
     return Reply(call.words("mod.here"))
@@ -84,7 +58,7 @@ def _meet_here(call: Call) -> Reply:
 def _digest(call: Call, *, on: bool) -> Reply:
     if on and not call.knowledge.roster.moderators_chats:
         raise Refusal("mod.no_chat")
-    with _editing(call) as team:
+    with editing_roster(call) as team:
         team.digest = on
     return Reply(call.words("mod.digest_on" if on else "mod.digest_off"))
 
@@ -100,7 +74,7 @@ def _overview(call: Call) -> str:
 
 
 @contextmanager
-def _editing(call: Call) -> Iterator[Roster]:
+def editing_roster(call: Call) -> Iterator[Roster]:
     with call.app.changing() as connection:
         team = roster.load(connection)
         yield team

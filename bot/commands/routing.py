@@ -10,6 +10,7 @@ from bot.commands.call import Call, prompt_key
 from bot.commands.registry import COMMANDS, PRESSES, Outcome
 from bot.conversation import communities
 from bot.conversation.access import is_allowed, is_open, role
+from bot.conversation.topic_titles import remember_title
 from bot.errors import Refusal
 from bot.people import Role
 from bot.store import memory
@@ -45,6 +46,9 @@ def _route(call: Call) -> Outcome:
         return communities.joined(app, event, call.words)
     if event.kind == "moved":
         communities.moved(app, event)
+        return []
+    if event.kind == "opened":
+        remember_title(app.db, event)
         return []
     prompt = _take_prompt(call)
     if event.kind == "command":

@@ -14,7 +14,7 @@ def role(app: Myna, event: Event) -> Role:
 
 def is_heard(app: Myna, event: Event) -> bool:
     """False for what is not meant for the bot, and so must not even be queued."""
-    if event.kind != "message" or event.addressed:
+    if event.addressed:
         return True
     listening = app.knowledge.roster.listening_in(event.platform, event.chat) != "off"
     return listening and bool(event.text.strip()) and is_open(app, event) and role(app, event) == Role.MEMBER

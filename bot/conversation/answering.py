@@ -9,21 +9,26 @@ from sqlalchemy import Connection
 
 from adapters.base import Event, Reply
 from bot.app import Myna
-from bot.buttons import button
+from bot.buttons import button, numbered
 from bot.conversation.access import role
 from bot.conversation.dialog import Dialog, dialog_key, load_dialog, save_dialog
 from bot.conversation.handover import handover_key
-from bot.conversation.turns import Exchange, Turn
+from bot.conversation.topic_titles import with_titles
+from bot.conversation.turns import LONGEST_QUESTION, Exchange, Turn
 from bot.knowledge.index import short_id
 from bot.people import TERMINAL, Role, person_of
 from bot.store import memory, messages, questions, tallies
 from bot.store.messages import Mode, NewMessage
+from bot.words import lines
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
 
 Answer = Callable[[], list[Reply]] | list[Reply]
 """Replies, or a slow function that gives them, so that an action holds up nobody else."""
+
+_FITS_A_BUTTON = 40
+"""Characters. A phone cuts off a longer label."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,13 @@ class _Heard:
     @property
     def logged(self) -> bool:
         """Chatter that is like nothing in the FAQ is none of the bot's business."""
-        return self.mode == "asked" or self.guess.decision != "unknown"
+        asks = self.mode == "asked" or self.event.opens or self.turn.outcome != "silent"
+        return asks or self.guess.decision != "unknown"
 
 
 def answer(app: Myna, events: Sequence[Event]) -> list[Answer]:
     """Events of one conversation must come in their order."""
-    heard = _hear(app, events)
+    heard = _hear(app, with_titles(app.db, events))
     kept = [one for one in heard if one.logged]
     ids: list[tuple[int, bool]] = []
     if kept:
@@ -59,8 +65,8 @@ def answer_with(app: Myna, event: Event, intent: Intent, text: str, message_id: 
     with app.db.read() as connection:
         before = load_dialog(connection, event)
     exchange = Exchange(app, event, before, text)
-    turn = exchange.respond(intent)
-    said = turn.action() if turn.action else turn.text
+    turn = exchange.chosen(intent)
+    said = turn.said()
     with app.db.write() as connection:
         if turn.dialog != before:
             save_dialog(connection, app.settings, event, turn.dialog)
@@ -71,6 +77,8 @@ def answer_with(app: Myna, event: Event, intent: Intent, text: str, message_id: 
 
 def log_entry(app: Myna, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
     model = app.knowledge.model
+    # A post that looked like small talk got no answer, however sure the guess was.
+    decision = "unknown" if event.opens and turn.outcome in ("unknown", "left") else guess.decision
     return NewMessage(
         time=time.time(),
         platform=event.platform,
@@ -81,9 +89,9 @@ def log_entry(app: Myna, event: Event, mode: Mode, guess: Guess, turn: Turn) -> 
         mode=mode,
         text=event.text,
         question=messages.question_of(event.text),
-        intent=turn.follows_up or guess.tag,
+        intent=turn.follows_up or next(iter(turn.tags), guess.tag),
         confidence=guess.confidence,
-        decision="answer" if turn.follows_up else guess.decision,
+        decision="answer" if turn.follows_up else decision,
         reply=turn.text or None,
         model_version=model.version if model else None,
     )
@@ -102,13 +110,16 @@ def _hear(app: Myna, events: Sequence[Event]) -> list[_Heard]:
         dialog = dialogs[key]
         if dialog.context != context:
             [guess] = knowledge.understand([event.text], [dialog.context])
-        exchange = Exchange(app, event, dialog, event.text)
         listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
         mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
+        exchange = Exchange(app, event, dialog, event.text, shadow=mode == "shadow")
         if handover_key(person_of(event)) in remembered:
             turn = Turn("silent", dialog)
+        elif event.addressed:
+            turn = exchange.addressed(guess)
         else:
-            turn = exchange.addressed(guess) if event.addressed else exchange.overheard(guess, shadow=mode == "shadow")
+            turn = exchange.posted(guess) if event.opens else exchange.overheard(guess)
+        turn = exchange.unsaid(turn) if mode == "shadow" else turn
         dialogs[key] = turn.dialog
         heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))
     return heard
@@ -123,21 +134,20 @@ def _record(app: Myna, connection: Connection, heard: Sequence[_Heard]) -> list[
             save_dialog(connection, app.settings, one.event, one.turn.dialog)
         if not new or one.turn.follows_up:
             continue
-        answered = one.turn.outcome in ("answered", "asked")
-        missed = one.turn.outcome in ("suggested", "unknown")
+        missed = one.turn.outcome in ("suggested", "unknown", "left")
         if not app.knowledge.known(entry.text):
             askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
-        if answered or missed:
-            counts: list[tallies.Count] = ["asked", "answered"] if answered else ["asked"]
-            counts = ["shadowed"] if one.mode == "shadow" else counts
-            marks.append(tallies.Mark(entry.time, entry.platform, entry.intent if answered else "", counts))
+        counts: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "answered"]
+        marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
+        if missed and one.mode != "shadow":
+            marks.append(tallies.Mark(entry.time, entry.platform, "", ["asked"]))
     questions.add(connection, askings)
     tallies.add(connection, marks)
     return ids
 
 
 def _answer(app: Myna, heard: _Heard, message_id: int) -> Answer:
-    if heard.turn.outcome == "silent" or heard.mode == "shadow":
+    if heard.turn.outcome in ("silent", "left") or heard.mode == "shadow":
         return []
     if heard.turn.action:
         return partial(_act, app, heard, heard.turn.action, message_id)
@@ -158,10 +168,12 @@ def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None)
         return Reply(turn.text, [verdicts])
     if turn.outcome == "asked":
         return Reply(turn.text, [[button(words("button.cancel"), "cancel")]])
-    rows = [
-        [button(intent.title_in(exchange.languages), "meant", message_id, short_id(intent.tag))]
-        for intent in turn.suggestions
-    ]
+    titles = {intent.tag: intent.title_in(exchange.languages) for intent in turn.suggestions}
+    presses = {tag: ["meant", str(message_id), short_id(tag)] for tag in titles}
+    text, rows = turn.text, [[button(title, *presses[tag])] for tag, title in titles.items()]
+    if any(len(title) > _FITS_A_BUTTON for title in titles.values()):
+        listing, rows = numbered(list(titles), titles.__getitem__, presses.__getitem__, width=LONGEST_QUESTION)
+        text = lines([text, listing])
     if turn.outcome in ("suggested", "unknown") and event.platform != TERMINAL:
         rows.append([button(words("human.button"), "human", message_id)])
-    return Reply(turn.text, rows)
+    return Reply(text, rows)

@@ -9,11 +9,11 @@ from adapters.base import Event
 from adapters.markup import escape
 from bot.app import Myna
 from bot.conversation.actions import ActionFailed, Request
+from bot.conversation.choosing import Chooser
 from bot.conversation.dialog import Dialog
-from bot.knowledge.index import answerable
 from bot.store import memory
 from bot.store.roster import place_of
-from bot.words import Words, storable
+from bot.words import Markdown, Words, paragraphs, shorten, storable
 from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
@@ -22,13 +22,14 @@ from nlp.guess import Guess
 from nlp.language import languages
 from nlp.text import normalise
 
-_PLAUSIBLE = 0.4
-"""The least share of the best score that makes an intent worth suggesting."""
+LONGEST_QUESTION = 300
+"""Characters of an FAQ's question that a reply shows."""
 
 
 @dataclass(frozen=True)
 class Turn:
-    outcome: Literal["answered", "asked", "cancelled", "suggested", "unknown", "silent"]
+    outcome: Literal["answered", "asked", "cancelled", "suggested", "unknown", "left", "silent"]
+    """`left` is a post that gets no reply and waits for a moderator. `silent` is talk that needs neither."""
     dialog: Dialog
     text: str = ""
     suggestions: Sequence[Intent] = ()
@@ -36,61 +37,103 @@ class Turn:
     """Gives the text, and may take seconds."""
     follows_up: str = ""
     """For a message that only gives a slot or cancels, and so is no question: the tag that was waiting."""
+    tags: Sequence[str] = ()
+    """The intents that it answers or asks a slot for."""
+
+    def said(self) -> str:
+        return self.action() if self.action else self.text
 
 
 class Exchange:
     """One person's words, and the bot's side in their language."""
 
-    def __init__(self, app: Myna, event: Event, dialog: Dialog, text: str) -> None:
+    def __init__(self, app: Myna, event: Event, dialog: Dialog, text: str, *, shadow: bool = False) -> None:
         self._app, self._event, self._dialog, self._text = app, event, dialog, text
         self._faq = app.knowledge.faq
         self.languages = languages(text, event.sender.locale)
         self.words: Words = app.catalogue.words(self.languages)
+        self._chooser = Chooser(self._faq, bool(app.actions), self.languages)
+        self._shadow = shadow
+        self._in_post = event.chat.post or event.opens
 
     def addressed(self, guess: Guess) -> Turn:
-        if turn := self._follow_up(guess):
+        if turn := self._follow_up(guess) or self._answer_or_suggest(guess):
             return turn
-        dialog = Dialog(self._dialog.context)
-        if guess.decision == "answer" and (intent := self._answerable(guess.tag)):
-            return self.respond(intent)
-        if guess.decision == "suggest" and (suggestions := self._suggestions(guess)):
-            return Turn("suggested", dialog, self.words("answer.did_you_mean"), suggestions)
-        small_talk = self._app.small_talk
+        dialog, small_talk = Dialog(self._dialog.context), self._app.small_talk
         if small_talk.enabled and guess.decision == "unknown" and self._event.chat.private and self._text.strip():
             return Turn("unknown", dialog, action=partial(small_talk.reply, self._text, self.words))
         return Turn("unknown", dialog, self.words("answer.unknown"))
 
-    def overheard(self, guess: Guess, *, shadow: bool) -> Turn:
-        """Only a whole, sure answer is worth interrupting for."""
-        silence = Turn("silent", self._dialog)
-        intent = self._answerable(guess.tag)
-        if not guess.certain or not intent or intent.small_talk:
-            return silence
-        turn = self.respond(intent)
-        if turn.outcome != "answered" or not self._cooled_down(intent, shadow):
-            return silence
-        if shadow:
-            return replace(turn, dialog=self._dialog, action=None, text=turn.text or f"{intent.action}()")
-        return turn
+    def posted(self, guess: Guess) -> Turn:
+        """Opening a post is asking, though not asking the bot: what it cannot help with, it leaves to people."""
+        return self._answer_or_suggest(guess) or Turn("left", self._dialog)
 
-    def respond(self, intent: Intent, slots: Mapping[str, str] | None = None) -> Turn:
-        slots = extract(self._faq, intent, self._text) if slots is None else slots
+    def overheard(self, guess: Guess) -> Turn:
+        """Only a whole, sure answer is worth interrupting for, or the next step of what the bot asked in a post."""
+        if self._in_post and (turn := self._follow_up(guess)) and turn.dialog != self._dialog:
+            return turn
+        intent = self._chooser.intent(guess.tag)
+        if guess.certain and intent and not intent.small_talk:
+            turn = self.chosen(intent)
+            if turn.outcome == "answered" and self._start_cooldown(intent):
+                return turn
+        return Turn("silent", self._dialog)
+
+    def chosen(self, intent: Intent) -> Turn:
+        """In a post, which others will find and read, an answer stands under its question."""
+        return self._under_questions([intent]) if self._in_post else self._respond(intent)
+
+    def unsaid(self, turn: Turn) -> Turn:
+        """The turn as shadow mode logs it: no action runs, and the dialog stays as it was."""
+        calls = (f"{action}()" for tag in turn.tags if (action := self._faq.intents[tag].action))
+        return replace(turn, dialog=self._dialog, action=None, text=turn.text or ", ".join(calls))
+
+    def _answer_or_suggest(self, guess: Guess) -> Turn | None:
+        opens = self._event.opens
+        intents = [intent for intent in self._chooser.answers(guess) if not (opens and intent.small_talk)]
+        for intent in intents if opens else ():  # So that later talk in the post does not get the same again.
+            self._start_cooldown(intent)
+        if intents:
+            return self._under_questions(intents) if opens or intents[1:] else self._respond(intents[0])
+        if suggestions := self._chooser.suggestions(guess):
+            heading = self.words("answer.may_help" if opens else "answer.did_you_mean")
+            return Turn("suggested", Dialog(self._dialog.context), heading, suggestions)
+        return None
+
+    def _under_questions(self, intents: Sequence[Intent]) -> Turn:
+        """Each answer under the FAQ's question, so that a miss is plain. At most one slot is asked for, at the end."""
+        turns = {intent.tag: self._respond(intent) for intent in intents}
+        whole = [tag for tag, turn in turns.items() if turn.outcome == "answered"]
+        told = whole + [tag for tag in turns if tag not in whole][:1]
+        contexts = [self._dialog.context, *(self._faq.intents[tag].context_set for tag in whole)]
+        last = turns[told[-1]]
+        dialog = replace(last.dialog, context=[context for context in contexts if context is not None][-1])
+        together = Turn(last.outcome, dialog, tags=[tag for tag in turns if tag in told])
+
+        def text() -> str:
+            return paragraphs(*(self._under_question(self._faq.intents[tag], turns[tag].said()) for tag in told))
+
+        slow = any(turns[tag].action for tag in told)
+        return replace(together, action=text) if slow else replace(together, text=text())
+
+    def _under_question(self, intent: Intent, answer: str) -> str:
+        question = shorten(intent.title_in(self.languages), LONGEST_QUESTION)
+        return self.words("answer.titled", question=question, answer=Markdown(answer)) if question else answer
+
+    def _respond(self, intent: Intent, slots: Mapping[str, str] | None = None) -> Turn:
+        slots, tags = extract(self._faq, intent, self._text) if slots is None else slots, [intent.tag]
         if missing := next((name for name, slot in intent.slots.items() if slot.required and name not in slots), None):
             prompt = intent.slots[missing].prompt_in(self.languages)
             text = self._filled(prompt, intent, slots) if prompt else self.words("answer.slot", slot=missing)
-            return Turn("asked", Dialog(self._dialog.context, intent.tag, missing, slots), text)
+            return Turn("asked", Dialog(self._dialog.context, intent.tag, missing, slots), text, tags=tags)
         dialog = Dialog(self._dialog.context if intent.context_set is None else intent.context_set)
         if intent.action and self._app.actions:
-            return Turn("answered", dialog, action=partial(self._act, intent, slots))
-        return Turn("answered", dialog, self._response(intent, slots))
-
-    def _answerable(self, tag: str) -> Intent | None:
-        intent = self._faq.intents.get(tag)
-        return intent if intent and answerable(intent, actions=bool(self._app.actions)) else None
+            return Turn("answered", dialog, action=partial(self._act, intent, slots), tags=tags)
+        return Turn("answered", dialog, self._response(intent, slots), tags=tags)
 
     def _follow_up(self, guess: Guess) -> Turn | None:
         """None unless the message belongs to a question that the bot has asked."""
-        intent, asked = self._answerable(self._dialog.tag), self._dialog.asked
+        intent, asked = self._chooser.intent(self._dialog.tag), self._dialog.asked
         if not intent:
             return None
         if normalise(self._text) in self._app.catalogue.cancel_words:
@@ -98,17 +141,15 @@ class Exchange:
                 "cancelled", Dialog(self._dialog.context), self.words("answer.cancelled"), follows_up=intent.tag
             )
         given = extract(self._faq, intent, self._text, asked)
-        other = guess.tag != intent.tag and self._answerable(guess.tag)
+        other = guess.tag != intent.tag and self._chooser.intent(guess.tag)
         if other and (guess.certain if asked in given else guess.decision == "answer"):
             return None
-        return replace(self.respond(intent, {**self._dialog.slots, **given}), follows_up=intent.tag)
+        return replace(self._respond(intent, {**self._dialog.slots, **given}), follows_up=intent.tag)
 
-    def _suggestions(self, guess: Guess) -> list[Intent]:
-        likely = (self._answerable(tag) for tag, score in guess.ranking if score >= _PLAUSIBLE * guess.ranking[0][1])
-        return [intent for intent in likely if intent and not intent.small_talk and intent.title_in(self.languages)][:3]
-
-    def _cooled_down(self, intent: Intent, shadow: bool) -> bool:
-        key = f"{'shadow' if shadow else 'cooldown'}:{place_of(self._event.platform, self._event.chat)}:{intent.tag}"
+    def _start_cooldown(self, intent: Intent) -> bool:
+        """False if it is running already. Each thread, post and topic has its own."""
+        place = place_of(self._event.platform, self._event.chat)
+        key = f"{'shadow' if self._shadow else 'cooldown'}:{place}:{intent.tag}"
         with self._app.db.write() as connection:
             return memory.claim(connection, key, seconds=self._app.settings.conversation.cooldown_minutes * 60)
 

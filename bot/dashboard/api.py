@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field, ValidationError
 
+from bot.conversation.choosing import classification
 from bot.dashboard.rendering import app_of
 from bot.serving.health import healthy
 from bot.words import storable
@@ -27,6 +28,8 @@ class Classification(BaseModel):
     intent: str = Field(description="The best guess, however unlikely.")
     confidence: float = Field(description="From 0 to 1.")
     decision: Decision
+    suggestions: list[str] = Field(description="The intents that the bot would offer, if any.")
+    also: list[str] = Field(description="The intent of a second question that the bot would answer, if any.")
 
 
 async def _question(
@@ -54,8 +57,9 @@ async def _question(
 )
 def classify(request: Request, question: Annotated[Question, Depends(_question)]) -> Classification:
     """What the bot makes of a text. Nothing is logged."""
-    [guess] = app_of(request).knowledge.understand([storable(question.text)])
-    return Classification(text=question.text, intent=guess.tag, confidence=guess.confidence, decision=guess.decision)
+    app = app_of(request)
+    [guess] = app.knowledge.understand([storable(question.text)])
+    return Classification(**classification(app, question.text, guess))
 
 
 @router.head("/healthz", include_in_schema=False)

@@ -5,7 +5,7 @@ import json
 import time
 from dataclasses import dataclass, replace
 
-from adapters.base import Chat, Event, Person, Status, split_command
+from adapters.base import Channel, Chat, Event, Person, Status, split_command
 from adapters.markup import plain
 from bot.app import Myna
 from bot.commands import routing
@@ -44,6 +44,8 @@ FAQ = {
 }
 ADMIN, MODERATOR, MEMBER = "1", "2", "3"
 GROUP = Chat("-100", community="-100", title="The shop")
+CHANNELS = Channel("50", "general"), Channel("60", "❓│help", forum=True)
+"""Those of every Discord server."""
 
 _event_ids = itertools.count(1)
 
@@ -87,6 +89,9 @@ class Outbox(Platforms):
 
     def member(self, platform, community, user):
         return Person(user) if (community, user) in self.members else None
+
+    def channels(self, platform, community):
+        return CHANNELS if platform == "discord" else ()
 
     def status(self, platform):
         return Status(True, "myna_bot", self.deaf)
@@ -133,11 +138,11 @@ class Community:
     def person(self, user, platform="telegram", name="Ann", **details):
         return Someone(self, platform, Person(user, name, **details), Chat(user))
 
-    def guesses(self, text, *tags, decision="answer", certain=False):
+    def guesses(self, text, *tags, decision="answer", certain=False, also=()):
         """Fixes what the live model makes of one text, for tests of what the bot then does."""
         classifier = self.app.knowledge.classifier
         classify, ranking = classifier.classify, tuple((tag, 0.5) for tag in tags)
-        guess = Guess(tags[0], 0.5, decision, certain, ranking, 0.1)
+        guess = Guess(tags[0], 0.5, decision, certain, ranking, 0.1, also)
         classifier.classify = lambda texts, blocked=None: [
             guess if asked == text else real for asked, real in zip(texts, classify(texts, blocked), strict=True)
         ]

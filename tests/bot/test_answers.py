@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -6,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.markup import parse
+from bot.conversation.choosing import Chooser
 from bot.conversation.responses import Rotation
 from bot.words import Catalogue, storable
+from nlp.guess import Guess
 from tests.bot.community import FAQ, GROUP
 
 
@@ -69,6 +72,23 @@ def test_an_unsure_guess_offers_titles_and_the_pick_is_answered_and_queued(bot):
     assert bot.member.presses(offer, "When are you open?").text == "From 9 to 5."
     assert bot.member.presses(offer, "When are you open?") is None
     assert "The asker picked hours" in bot.moderator.says("/review")
+
+
+def test_questions_too_long_for_a_button_are_listed_whole(community):
+    title = "Why does my *parcel* show as delivered, " + "although nothing has arrived at my door " * 3 + "yet?"
+    bot = community({"intents": [*FAQ["intents"][:3], FAQ["intents"][3] | {"title": title}]})
+    bot.guesses("about my order", "refund", "shipping", decision="suggest")
+    offer = bot.member.says("about my order")
+    assert offer.text.splitlines()[1:] == ["1 · how do I get a refund", f"2 · {title}"]
+    assert bot.member.presses(offer, "2").text == "See the tracking page."
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_what_is_suggested_does_not_depend_on_the_scale_of_scores(bot, scale):
+    ranking = ("refund", 0.9 * scale), ("greeting", 0.8 * scale), ("hours", 0.7 * scale), ("shipping", 0.01 * scale)
+    chooser, guess = Chooser(bot.app.knowledge.faq, False, ["en"]), Guess("refund", 0.5, "suggest", False, ranking, 0)
+    assert [intent.tag for intent in chooser.suggestions(guess)] == ["refund", "hours"]
+    assert chooser.suggestions(replace(guess, decision="unknown")) == []
 
 
 def test_only_the_askers_first_verdict_counts_and_it_teaches_nothing(bot):

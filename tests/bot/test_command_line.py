@@ -21,7 +21,8 @@ def rows(done):
 def test_classify_gives_a_line_for_each_line_and_logs_nothing(home):
     before = home.myna("log", "--json").stdout
     sure, blank, odd = rows(home.myna("classify", "--json", typed="\ufeffopening hours\r\n\nqwzx\u2028🙂"))
-    assert sure == {"text": "opening hours", "intent": "hours", "confidence": 1.0, "decision": "answer"}
+    guess = {"intent": "hours", "confidence": 1.0, "decision": "answer", "suggestions": [], "also": []}
+    assert sure == {"text": "opening hours"} | guess
     assert (blank["decision"], odd["decision"], odd["text"]) == ("unknown", "unknown", "qwzx\u2028🙂")
     assert home.myna("log", "--json").stdout == before
 

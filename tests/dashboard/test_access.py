@@ -128,7 +128,8 @@ def test_the_way_back_stays_on_this_site(moderator):
 def test_the_api_classifies_and_logs_nothing(bot, headers):
     client = Tab(bot).client
     answer = client.post("/api/classify", json={"text": "Refund my order!"}, headers=headers)
-    assert answer.json() == {"text": "Refund my order!", "intent": "refund", "confidence": 1, "decision": "answer"}
+    guess = {"intent": "refund", "confidence": 1, "decision": "answer", "suggestions": [], "also": []}
+    assert answer.json() == {"text": "Refund my order!"} | guess
     assert client.post("/api/classify", json={"text": ""}, headers=headers).json()["decision"] == "unknown"
     for body in (b"", b"{", b"[]", b'{"text": 1}', b"\xff", b'{"text": "%s"}' % (b"a" * 20_001)):
         assert client.post("/api/classify", content=body, headers=headers).status_code == 422
