@@ -16,9 +16,16 @@ if TYPE_CHECKING:
 
 def import_file(
     context: typer.Context,
-    file: Annotated[
-        Path, typer.Argument(help="A CSV, TSV, xlsx or intents file, or a Rasa or Dialogflow ES folder or zip.")
+    source: Annotated[
+        str,
+        typer.Argument(
+            help="A Markdown or HTML page or its web address, a folder of Markdown answers, "
+            "a CSV, TSV, xlsx or intents file, or a Rasa or Dialogflow ES folder or zip."
+        ),
     ],
+    base_url: Annotated[
+        str, typer.Option("--base-url", help="Where the page or folder is published, to resolve its relative links.")
+    ] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Replace the FAQ instead of adding to it.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
 ) -> None:
@@ -27,7 +34,8 @@ def import_file(
 
     settings = read_settings(context)
     path = settings.intents
-    report = import_faq(read_faq(file), path, replace=replace, dry_run=dry_run, stored=_stored_faq(settings))
+    faq = read_faq(source, base_url)
+    report = import_faq(faq, path, replace=replace, dry_run=dry_run, stored=_stored_faq(settings))
     for warning in report.warnings:
         say(f"Warning: {one_line(warning)}")
     counts = (
@@ -38,8 +46,10 @@ def import_file(
         print(f"Nothing to change: {path} already has all of it.")
     elif report.replaced:
         print(f"{'Would replace' if dry_run else 'Replaced'} the FAQ in {path} with {counts}.")
-    else:
+    elif report.new_intents or report.new_patterns or report.new_responses or not report.updated:
         print(f"{'Would add' if dry_run else 'Added'} {counts} to {path}.")
+    if report.updated:
+        print(f"{'Would update' if dry_run else 'Updated'} {_counted(report.updated, 'intent')} in {path}.")
     _mention_backup(report.backup)
 
 

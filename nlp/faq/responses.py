@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from urllib.parse import quote
 
-from nlp.faq.markup import CODE, to_markdown
+from nlp.faq.markup import CODE, to_markdown, without_html
 from nlp.faq.slots import PLACEHOLDER, fill
 
 _ADDRESS = (
@@ -15,6 +15,8 @@ _REGION = re.compile(rf"\\[\\`]|(?P<code>{CODE}|~~~.+?~~~)|(?P<address>{_ADDRESS
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _BACKSLASH_BEFORE_A_BLANK = re.compile(rf"\\(?={PLACEHOLDER.pattern})")
 
+_NAME = "{name}"
+
 _Fit = Callable[[str], str]
 """Makes a value safe for the place where its blank stands."""
 
@@ -22,6 +24,11 @@ _Fit = Callable[[str], str]
 def render(response: str, values: Mapping[str, str]) -> str:
     """Markdown with the placeholders named in `values` filled. The values must come backslash-escaped."""
     return "".join(_filled(text, fit, values) for text, fit in _regions(response))
+
+
+def verbatim(markdown: str) -> str:
+    """A response that `render` turns into this very Markdown."""
+    return without_html(markdown).replace(_NAME, f"{{{_NAME}}}")
 
 
 @lru_cache(maxsize=4096)
@@ -39,6 +46,8 @@ def _regions(response: str) -> tuple[tuple[str, _Fit], ...]:
 
 
 def _filled(text: str, fit: _Fit, values: Mapping[str, str]) -> str:
+    if f"{{{_NAME}}}" in text:
+        return _NAME.join(_filled(part, fit, values) for part in text.split(f"{{{_NAME}}}"))
     fitted = {name: fit(values[name]) for name in PLACEHOLDER.findall(text) if name in values}
     if fitted and fit is not _in_code:
         # It would cancel the value's first escape.

@@ -1,13 +1,16 @@
 """What an importer has gathered so far."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nlp.errors import InputError
 from nlp.faq.checks import listed
-from nlp.faq.documents import MAX_BYTES
+from nlp.faq.documents import MAX_BYTES, tidy_tag
 from nlp.faq.intents import Faq
 from nlp.faq.reading import faq_from
+
+_MAX_TAG_LENGTH = 60
 
 
 @dataclass
@@ -33,6 +36,14 @@ class Draft:
         faq = faq_from({**self.top, "intents": list(self.intents.values())}, name)
         notes = [f"{what}: {listed(names)}." for what, names in self._notes.items()]
         return replace(faq, warnings=(*self.warnings, *notes, *faq.warnings))
+
+
+def tag_for(question: str) -> str:
+    """The same for the same question, so that a second import finds the intent again."""
+    tag = tidy_tag(question)
+    if len(tag) <= _MAX_TAG_LENGTH:
+        return tag
+    return f"{tag[: _MAX_TAG_LENGTH - 8].rstrip()}… {hashlib.sha256(tag.encode()).hexdigest()[:6]}"
 
 
 def as_paragraphs(messages: list[list[str]]) -> list[str]:

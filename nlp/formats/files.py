@@ -16,6 +16,7 @@ from nlp.faq.documents import MAX_BYTES, check_size
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_FILES = 20_000
+MAX_PAGE_BYTES = 10_000_000
 
 
 def read_file(path: Path) -> bytes:
@@ -26,6 +27,11 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     check_size(len(data), path.name)
     return data
+
+
+def check_page_size(size: int, name: str) -> None:
+    if size > MAX_PAGE_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MAX_PAGE_BYTES // 1_000_000} MB for a page.")
 
 
 def is_zip(data: bytes) -> bool:

@@ -11,12 +11,14 @@ from pathlib import Path
 from nlp.errors import InputError
 from nlp.faq.checks import capped, listed, warnings_about
 from nlp.faq.documents import check_size, load_json
-from nlp.faq.intents import Faq
+from nlp.faq.intents import Faq, Intent
 from nlp.faq.merging import merge
 from nlp.faq.reading import faq_from, has_patterns
 from nlp.faq.starter import is_starter
 from nlp.faq.writing import dump_faq
 from nlp.formats.files import locked, read_file, replacing
+from nlp.formats.updating import update
+from nlp.text import normalise
 
 _SCHEMA_KEY = "$schema"
 
@@ -28,6 +30,8 @@ class ImportReport:
     new_intents: int
     new_patterns: int
     new_responses: int
+    updated: int
+    """How many entries took a changed answer or question from their page."""
     replaced: bool
     """Whether what the file held before is gone from it."""
     changed: bool
@@ -39,7 +43,7 @@ class ImportReport:
 def import_faq(
     imported: Faq, path: Path, *, replace: bool = False, dry_run: bool = False, stored: Faq | None = None
 ) -> ImportReport:
-    """Merges into the intents file at `path`, after keeping a backup. An unedited starter is replaced instead.
+    """Merges into the intents file at `path`, after keeping a backup. Of an unedited starter, only small talk stays.
 
     `stored` is the FAQ that serves while there is no such file. It counts as the file's contents.
     """
@@ -85,9 +89,12 @@ def _current(path: Path, replace: bool) -> Faq:
 
 
 def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
-    replace = replace or is_starter(current)
+    leaves_starter = not replace and is_starter(current)
+    replace = replace or leaves_starter
     schema = {key: value for key, value in current.extra.items() if key == _SCHEMA_KEY}
-    base = Faq({}, extra=schema) if replace else current
+    before = Faq(_small_talk(current, imported) if leaves_starter else {}, extra=schema) if replace else current
+    pages = update(before, imported)
+    base, imported = pages.current, pages.imported
     # An upload must not be a way to make the bot call a function.
     new_code = [
         tag
@@ -98,7 +105,7 @@ def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
     result = merge(base, dataclasses.replace(imported, intents={**imported.intents, **without_code}))
     if not has_patterns(result):
         raise InputError(" ".join(["Nothing was imported: the FAQ would have no question.", *imported.warnings[:3]]))
-    warnings = [*imported.warnings, *_conflicts(base, imported)]
+    warnings = [*imported.warnings, *pages.warnings, *_conflicts(base, imported)]
     if new_code:
         warnings.append(f"Actions are left out, as only the intents file itself can name code: {listed(new_code)}.")
     added = (after - before for before, after in zip(_counts(base), _counts(result), strict=True))
@@ -107,10 +114,21 @@ def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
         next(added),
         next(added),
         next(added),
+        updated=pages.updated,
         replaced=replace and bool(current.intents),
         changed=result != dataclasses.replace(current, warnings=()),
         warnings=capped((*warnings, *warnings_about(result))),
     )
+
+
+def _small_talk(starter: Faq, imported: Faq) -> dict[str, Intent]:
+    """The starter's greeting, thanks and the like, apart from those that the import has its own intent for."""
+    patterns = {normalise(pattern) for intent in imported.intents.values() for pattern in intent.patterns}
+    return {
+        tag: intent
+        for tag, intent in starter.intents.items()
+        if intent.small_talk and tag not in imported.intents and patterns.isdisjoint(map(normalise, intent.patterns))
+    }
 
 
 def _counts(faq: Faq) -> tuple[int, int, int]:

@@ -1,6 +1,5 @@
 """An FAQ as a table: a row for each question, with its intent, its answer or both."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -8,18 +7,17 @@ from itertools import zip_longest
 from typing import Any
 
 from nlp.errors import InputError
-from nlp.faq.documents import load_json, tidy_tag
+from nlp.faq.documents import load_json
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY, LANGUAGE_CODE
 from nlp.faq.writing import faq_as_json
 from nlp.formats.columns import ANSWER, CATEGORY, INTENT, LANGUAGE, QUESTION, SETTINGS, TITLE, Column
-from nlp.formats.draft import Draft
+from nlp.formats.draft import Draft, tag_for
 from nlp.formats.tables import Table, read_tables
 from nlp.language import language_code, language_named
 
 HEADER = (INTENT, QUESTION, ANSWER, LANGUAGE, SETTINGS)
 
-_MAX_TAG_LENGTH = 60
 _SETTINGS_PER_CELL = 15_000
 _BETWEEN_QUESTIONS = re.compile(r"\n|\|")
 
@@ -78,7 +76,7 @@ def _add_table(draft: Draft, table: Table, tags_by_answer: dict[str, str]) -> No
         if not tag and above and names_stand_once and not (questions and answers) and (named or not questions):
             tag = above
         elif not tag and questions and (answers or not tag_column):
-            tag = _tag_for(questions[0])
+            tag = tag_for(questions[0])
             tag = tags_by_answer.setdefault(answers[0][1], tag) if answers else tag
             if tag_column:
                 draft.note("Rows without an intent became intents of their own", tag)
@@ -127,14 +125,6 @@ def _questions(cells: list[str], columns: list[Column]) -> list[str]:
         if cell := cells[column.place]:
             questions += filter(str.strip, _BETWEEN_QUESTIONS.split(cell)) if column.is_list else (cell,)
     return questions
-
-
-def _tag_for(question: str) -> str:
-    """The same for the same question, so that a second import finds the intent again."""
-    tag = tidy_tag(question)
-    if len(tag) <= _MAX_TAG_LENGTH:
-        return tag
-    return f"{tag[: _MAX_TAG_LENGTH - 8].rstrip()}… {hashlib.sha256(tag.encode()).hexdigest()[:6]}"
 
 
 def _language(draft: Draft, cell: str) -> str:

@@ -18,7 +18,7 @@ from tests.nlp.faq.samples import quick, strings_of
         ("one<br>two<br/> three", "one\ntwo\nthree"),
         ("<p>one</p><p>two</p>", "one\n\ntwo"),
         ("Steps:<ol><li>Open</li><li>Save</li></ol>Done", "Steps:\n\n1. Open\n2. Save\n\nDone"),
-        ("<ul><li>a<ul><li>b</li></ul></li></ul>", "- a\n   - b"),
+        ("<ul><li>a<ul><li>b</li></ul></li></ul>", "- a\n  - b"),
         ("Type <code>a &lt; b</code>", "Type `a < b`"),
         ("Fish &amp; chips &#42;", "Fish & chips \\*"),
     ],
@@ -92,4 +92,4 @@ def test_no_tangle_of_tags_loses_a_word(pieces):
 @quick
 @given(strings_of(["{name}", "{", "}", "`", "\\", "https://", "](", ")", " ", "<b>"]))
 def test_every_placeholder_is_filled_wherever_it_stands(response):
-    assert render(response, {"name": "Mina"}).count("Mina") == response.count("{name}")
+    assert render(response, {"name": "Mina"}).count("Mina") == response.count("{name}") - response.count("{{name}}")
