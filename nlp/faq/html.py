@@ -94,7 +94,7 @@ class ChatMarkdown(MarkdownConverter):
         return f"{bold(text) if el.name == 'th' else text.strip()} | "
 
     def convert_tr(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return text.removesuffix(" | ") + "\n"
+        return text.removeprefix(" | ").removesuffix(" | ") + "\n"
 
     def convert_tt(self, el: Tag, text: str, parent_tags: set[str]) -> Any:
         return self.convert_code(el, text, parent_tags)  # type: ignore[attr-defined]

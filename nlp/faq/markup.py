@@ -47,7 +47,7 @@ def to_markdown(text: str) -> str:
 
 def tag_test(text: str) -> Callable[[str], bool]:
     """Tells the tags in this text from blanks for the reader to fill, such as `<file>`, which are never closed."""
-    closed = set(re.findall(r"</([\w.:-]+)", text.lower()))
+    closed = set(re.findall(r"</([\w.:-]+)", re.sub(CODE, "", text, flags=re.DOTALL).lower()))
     return lambda tag: bool(_NEEDS_NO_END.match(tag)) or re.split(r"[\s>]", tag[1:].lower())[0] in closed
 
 

@@ -109,3 +109,19 @@ def test_an_unknown_ending_is_refused():
     myna("import", "hours.csv")
     with pytest.raises(InputError, match=r"should end in \.json, \.csv, \.tsv or \.xlsx"):
         myna("export", "faq.pdf")
+
+
+def test_a_page_is_imported_and_then_updated():
+    Path("faq.md").write_text("## How do I pay?\nSee [prices](prices).")
+    assert "Added 1 intent," in myna("import", "faq.md").output
+    assert "Updated 1 intent in" in myna("import", "faq.md", "--base-url", "https://a.example/faq").output
+    assert read_faq("intents.json").intents["How do I pay?"].responses_in([]) == (
+        "See [prices](https://a.example/prices).",
+    )
+
+
+def test_a_page_without_questions_writes_nothing():
+    Path("about.md").write_text("# About\nWe make tea.")
+    with pytest.raises(InputError, match="has no questions"):
+        myna("import", "about.md")
+    assert not list(Path().glob("*intents*"))

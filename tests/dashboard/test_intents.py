@@ -123,6 +123,14 @@ def test_an_upload_is_checked_then_merged_with_a_backup(bot, moderator):
     assert len(json.loads(bot.file.read_bytes())["intents"]) == 5
 
 
+def test_an_uploaded_page_answers_and_a_second_upload_updates_it(bot, moderator):
+    moderator.open("/intents/transfer")
+    moderator.press("Upload", {"file": ("faq.md", b"## Is there parking?\nNo.")})
+    page = {"file": ("faq.md", b"## Is there parking?\nSee the [map](map).")}
+    assert "the page changes: 1" in moderator.press("Upload", page, base_url="https://a.example/faq")
+    assert "https://a.example/map" in bot.member.says("Is there parking?").text
+
+
 def test_an_upload_adds_to_the_stored_faq_when_the_file_is_missing(bot, moderator):
     bot.file.unlink()
     moderator.open("/intents/transfer")

@@ -48,7 +48,8 @@ def upload(visit: Visiting) -> Response:
     with app.db.read() as connection:
         stored = faq_of(state.get(connection, "faq"))
     try:
-        report = import_faq(_read(file), app.settings.intents, replace=replace, dry_run=dry_run, stored=stored)
+        faq = _read(file, visit.field("base_url").strip())
+        report = import_faq(faq, app.settings.intents, replace=replace, dry_run=dry_run, stored=stored)
     except (InputError, OSError) as error:
         problem = visit.say("web_transfer.unwritable", cause=error.strerror) if isinstance(error, OSError) else error
         return _page(visit, problem=str(problem))
@@ -70,10 +71,10 @@ def _page(visit: Visit, report: ImportReport | None = None, problem: str = "") -
     return visit.page("transfer", 400 if problem else 200, report=report, problem=problem, limit=MAX_BYTES)
 
 
-def _read(file: UploadFile) -> Faq:
+def _read(file: UploadFile, base_url: str) -> Faq:
     """Under its own name as far as that is safe, since the name tells the format and appears in messages."""
     name = re.sub(r"[^\w .()-]", "_", str(file.filename))[-60:].strip(". ") or "upload"
     with TemporaryDirectory() as folder:
         with (path := Path(folder, name)).open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
-        return read_faq(path)
+        return read_faq(path, base_url)

@@ -25,7 +25,9 @@ from nlp.text import normalise
 _ANSWER_LABEL = re.compile(
     rf"(?:- (?=\**A\**:))?(?P<bold>\*{{0,2}})(?:{ANSWER_MARK}|(?:Answer|답변|回答)(?=\**\n))\*{{0,2}}\s*"
 )
-_LINK_LIST = re.compile(r"(?:\s*+(?:-|\d+\.) \**\[.*\]\([^()\s]*#[^()\s]*\)\**$){2,}", re.MULTILINE)
+_LINK_LIST = re.compile(
+    r"(?:[-\s\d.*]*+\[(?:\\.|[^\[\]\\])*+\]\([^()\s#]*+#[^()\s]*+\)\**){2,}+|[-\d. ]*\[.*\?\]\(\S*#\S*\)"
+)
 # On a page that does not call itself an FAQ, a few questions do not make its other headings questions too.
 _MIN_SHARE_OF_QUESTIONS = 1 / 3
 
@@ -95,7 +97,8 @@ def _only_introduces(question: Section, questions_beside: int) -> bool:
         return False
     if any(is_labelled(section.heading) for section in below) or (not question.text and _asks(question.children[0])):
         return True
-    return questions_beside == 1 and sum(section.level < BOLD or question.level == 1 for section in below) > 1
+    headed = sum(section.level < BOLD or question.level == 1 for section in below)
+    return headed > (1 if questions_beside == 1 else 3)
 
 
 def _is_category(section: Section, level: int) -> bool:
@@ -124,6 +127,8 @@ def _entries(parent: Section, level: int, in_faq: bool) -> Iterator[Entry]:
             yield _with_answer(entry[1], more)
         entry, more = None, [section.whole_text()]
         if is_category:
+            if asks and section.text and section.level > 1 and not _LINK_LIST.fullmatch(section.text):
+                yield _with_answer(Entry(without_label(heading), "", "", section.anchor, True, in_faq), [section.text])
             yield from _entries(section, level, in_faq or names_an_faq(heading))
         elif asks or (
             _may_be_an_entry(section) and (section.level in question_levels or level < section.level < TOGGLE)
@@ -145,7 +150,9 @@ def _continues(section: Section, question: Section) -> bool:
 
 def _may_be_an_entry(section: Section) -> bool:
     heading, text = section.heading, section.whole_text()
-    if not heading or not text or is_furniture(heading) or names_an_faq(heading) or _LINK_LIST.fullmatch(text):
+    if not heading or not text or is_furniture(heading) or _LINK_LIST.fullmatch(text):
+        return False
+    if names_an_faq(heading) and section.level >= TOGGLE:
         return False
     return section.level != BOLD or (is_sentence(heading) and not re.search(r"[:：!！]$|^Step \d", heading))
 

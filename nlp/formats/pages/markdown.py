@@ -15,7 +15,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from nlp.errors import InputError
-from nlp.faq.html import MAX_NESTING
+from nlp.faq.documents import MAX_DEPTH, too_deep
 from nlp.faq.markup import tag_test
 from nlp.formats.yaml_files import load_yaml
 
@@ -48,10 +48,13 @@ def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
     return {str(key).lower(): value for key, value in keys.items()}, text[found.end() :]
 
 
-def to_html(text: str, *, mdx: bool = False, keep_lines: bool = False) -> str:
+def to_html(text: str, name: str, *, keep_lines: bool = False) -> str:
+    mdx = name.lower().endswith(".mdx")
     parser, notes = _parser(mdx, keep_lines), dict[str, str]()
     env = {"is_tag": tag_test(text), "mdx": mdx, "notes": notes}
     tokens = parser.parse(text, env)
+    if any(token.level >= MAX_DEPTH for token in tokens):  # the parser has dropped what lies deeper
+        raise too_deep(name)
     # An answer is sent alone, so a footnote moves into it.
     end = next((index for index, token in enumerate(tokens) if token.type == "footnote_block_open"), len(tokens))
     for token in tokens[end:]:
@@ -64,8 +67,7 @@ def to_html(text: str, *, mdx: bool = False, keep_lines: bool = False) -> str:
 
 @cache
 def _parser(mdx: bool, keep_lines: bool) -> MarkdownIt:
-    # The parser drops what is nested deeper than it allows, so it allows more than `parse_html` does.
-    parser = MarkdownIt("commonmark", {"breaks": keep_lines, "maxNesting": MAX_NESTING + 1})
+    parser = MarkdownIt("commonmark", {"breaks": keep_lines, "maxNesting": MAX_DEPTH + 1})
     parser.enable(["table", "strikethrough"]).use(admon_plugin).use(deflist_plugin).use(footnote_plugin, inline=False)
     if mdx:
         parser.disable("code")

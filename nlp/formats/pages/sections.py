@@ -20,7 +20,7 @@ BOLD = TOGGLE + 1
 # Unicode sets these aside for a program's own use. They mark a wrapped line, a title, the end of a title's box,
 # and a line of code, which is then never taken for a title.
 _WRAP, _TITLE, _END, _CODE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
-_MARKS = re.compile(f"[{_WRAP}{_TITLE}{_END}{_CODE}\u200b]")
+_MARKS = re.compile(f"[{_WRAP}{_TITLE}{_END}{_CODE}]|&#x0*fdd[0-3];?|&#0*6497[6-9];?", re.IGNORECASE)
 _HAN = "[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]"
 _SPECIAL = re.compile(r"(https?://[^\s<>]+)|[*`]|\\(?=[!-/:-@\[-`{-~]|$)|(?<!\w)_|_(?!\w)|~(?=~)|\](?=\()")
 _CUSTOM_ID = re.compile(r"\s\{:? ?#([^\s{}]+)[^{}]*\}$")
@@ -65,7 +65,7 @@ def read_markdown(text: str, name: str, address: str = "", *, keep_lines: bool =
     """Links are resolved against `address`. Without one they stay relative."""
     check_page_size(len(text), name)
     keys, text = split_front_matter(tidy_text(text), name)
-    html = to_html(text, mdx=name.lower().endswith(".mdx"), keep_lines=keep_lines)
+    html = to_html(text, name, keep_lines=keep_lines)
     return _read(f"<body>{html}", name, address, str(keys.get("title", "")))
 
 
@@ -76,7 +76,7 @@ def read_html(html: str, name: str, address: str = "") -> Page:
 
 
 def _read(html: str, name: str, address: str, title: str = "") -> Page:
-    soup = parse_html(_MARKS.sub("", html), name)
+    soup = parse_html(_MARKS.sub(" ", html.replace("\u200b", "")), name)
     if head := soup.head:
         title = head.title.text if head.title else title
         canonical = head.find("link", rel="canonical")
@@ -87,13 +87,20 @@ def _read(html: str, name: str, address: str, title: str = "") -> Page:
     content = main_content(soup)
     titles = titles_in(content)
     for boxed in titles:  # its mark must start a line, whatever list, table or link the title stands in
-        for cell in boxed.element.find_next_siblings("td"):
+        for cell in _cells_of(boxed.element):
             cell.name = "div"
         for parent in boxed.element.parents:
             parent.name = "div"
+    for cell in content.find_all("td"):
+        if cell.find_all(("p", "li"), limit=2)[1:]:  # a table that only lays out the page
+            cell.name = "div"
     converter = _Converter(address, titles)
     markdown = _WRAP_BEFORE_A_QUESTION.sub("\n", converter.convert_soup(content))
     return Page(title.strip(), address, _outline(markdown, converter.sections), json_ld)
+
+
+def _cells_of(title: Tag) -> list[Tag]:
+    return title.find_next_siblings("td") if title.name == "td" else title.find_all("td")
 
 
 class _Converter(ChatMarkdown):
@@ -137,6 +144,7 @@ class _Converter(ChatMarkdown):
             return text
         if "_noformat" in (parent_tags or ()):
             return text.replace("\n", " ")
+        text = text.replace("\xa0", " ")
         if getattr(el.previous_sibling, "name", "") == "br":
             text = text.lstrip()
         return text.replace("\n", _WRAP if el.parent and el.parent.name not in ("a", "b", "strong", "em", "i") else " ")

@@ -99,6 +99,7 @@ def test_a_markdown_page_in_any_usual_layout(layout):
         '<div><div class="elementor-tab-title"><span class="elementor-accordion-icon">+</span>'
         '<a class="elementor-accordion-title">$Q</a></div><div class="elementor-tab-content">$A</div></div>',
         '<div class="schema-faq-section"><strong class="schema-faq-question">$Q</strong><p>$A</p></div>',
+        '<table><tr class="question"><td>$N.</td><td>$Q</td></tr><tr><td></td><td><p>$A</p></td></tr></table>',
         '<button class="accordion">$Q</button><div class="panel"><p>$A</p></div>',
         '<div><div class="faq-question"><span>$Q</span><span>+</span></div><div class="faq-answer">$A</div></div>',
         '<div itemscope itemtype="https://schema.org/Question"><span itemprop="name">$Q</span>'
@@ -158,6 +159,8 @@ def test_problems_are_questions_and_subheadings_stay_in_their_answer():
             "**Why?**\n\nSo.\n\n**Note**\n\nMind.\n\n**The app crashes at start**\n\nWait.",
             ["Why?", "The app crashes at start"],
         ),
+        ("## What is it?\nA bot.\n### Why?\nSo.\n### How?\nThus.", ["What is it?", "Why?", "How?"]),
+        ("## Why?\nDrop the <script> tag.\n## How?\nUp to `</script>`.", ["Why?", "How?"]),
         ("## Why?\nSo.\n## How?\n## Why?\nSo.\n", ["Why?"]),
     ],
 )
@@ -303,7 +306,10 @@ TAGS = [
 
 
 @quick
-@given(strings_of([*PIECES, *TAGS, ":::", "<Tab title='x'>", "</Tab>"]), st.sampled_from(["a.md", "a.mdx", "a.html"]))
+@given(
+    strings_of([*PIECES, *TAGS, ":::", "&#xfdd1;", "<Tab title='x'>", "</Tab>"]),
+    st.sampled_from(["a.md", "a.mdx", "a.html"]),
+)
 def test_any_page_is_read_or_refused_in_words(text, name):
     try:
         found = entries(text, name)
