@@ -59,10 +59,10 @@ def initialise(config: Path, terminal: Terminal) -> None:
 def profile_of(settings: PlatformSettings) -> Profile:
     """Asks the platform whose token this is. Raises SetupError."""
     if isinstance(settings, TelegramSettings):
-        from adapters import telegram
+        from adapters.telegram import adapter as telegram
 
         return asyncio.run(telegram.profile(settings))
-    from adapters import discord
+    from adapters.discord import adapter as discord
 
     assert isinstance(settings, DiscordSettings)
     return asyncio.run(discord.profile(settings))

@@ -34,11 +34,11 @@ def adapters_for(settings: Settings) -> list[Adapter]:
     """One for each platform that has a token. The other's library is not even imported."""
     adapters: list[Adapter] = []
     if settings.telegram.token:
-        from adapters.telegram import TelegramAdapter
+        from adapters.telegram.adapter import TelegramAdapter
 
         adapters.append(TelegramAdapter(settings.telegram))
     if settings.discord.token:
-        from adapters.discord import DiscordAdapter
+        from adapters.discord.adapter import DiscordAdapter
 
         adapters.append(DiscordAdapter(settings.discord))
     return adapters

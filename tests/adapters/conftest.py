@@ -5,9 +5,9 @@ import pytest
 
 from adapters import network
 from adapters.base import MenuEntry, Reply, SetupError
-from adapters.discord import DiscordAdapter
+from adapters.discord.adapter import DiscordAdapter
 from adapters.settings import DiscordSettings, TelegramSettings
-from adapters.telegram import TelegramAdapter
+from adapters.telegram.adapter import TelegramAdapter
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.telegram import FakeTelegram
 
@@ -87,7 +87,7 @@ async def until(condition):
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr(network, "FIRST_PAUSE", 0.01)
-    monkeypatch.setattr("adapters.discord.SESSION_GAP", 0.01)
+    monkeypatch.setattr("adapters.discord.adapter.SESSION_GAP", 0.01)
 
 
 @pytest.fixture(params=FAKES)

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from adapters.base import Button, Chat, Reply, SetupError
-from adapters.discordapi.rendering import render
+from adapters.discord.rendering import render
 from tests.adapters.conftest import ADMIN, ANN, BOB, running, until
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.discordapi import BUCKET
@@ -61,7 +61,7 @@ async def test_each_process_gets_the_servers_of_its_shards(fake):
 
 
 async def test_a_flood_is_left_unread_until_there_is_room(fake, bot, monkeypatch):
-    monkeypatch.setattr("adapters.discord.BACKLOG", 20)
+    monkeypatch.setattr("adapters.discord.adapter.BACKLOG", 20)
     bot.accepting.clear()
     for number in range(300):
         fake.dm(ANN, str(number))

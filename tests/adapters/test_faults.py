@@ -7,8 +7,10 @@ from time import monotonic
 
 import pytest
 
-from adapters import discord, network, telegram
+from adapters import network
 from adapters.base import Person, Reply, SetupError, Undeliverable
+from adapters.discord import adapter as discord
+from adapters.telegram import adapter as telegram
 from tests.adapters.conftest import ADAPTERS, ANN, BOB, FAKES, Bot, adapter_for, running, until
 
 

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.base import Reply
-from adapters.botapi import rendering as telegram
-from adapters.discordapi import rendering as discord
+from adapters.discord import rendering as discord
 from adapters.markup import Mark, escape, parse, plain
+from adapters.telegram import rendering as telegram
 from tests.fakes.botapi import units
 
 PIECES = [*"*_~`\\[]()<>|#-@ \n", "**", "```", "https://a.org/", "word", "2", "한", "🙂", "@name"]

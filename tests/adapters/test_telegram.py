@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from adapters.base import Button, Chat, Person, Reply, SetupError, Undeliverable
-from adapters.botapi.rendering import render
+from adapters.telegram.rendering import render
 from tests.adapters.conftest import ADMIN, ANN, BOB, Bot, adapter_for, running, until
 from tests.fakes.botapi import chat_of, user_of
 from tests.fakes.telegram import FakeTelegram
@@ -55,7 +55,7 @@ async def test_the_webhook_takes_nothing_without_the_secret_or_that_is_not_an_up
 
 
 async def test_a_webhook_that_was_removed_is_set_again(fake, hook, monkeypatch):
-    monkeypatch.setattr("adapters.telegram.WEBHOOK_CHECK", 0.02)
+    monkeypatch.setattr("adapters.telegram.adapter.WEBHOOK_CHECK", 0.02)
     async with running(fake, **hook) as bot:
         fake.webhook = {}
         fake.dm(ANN, "hello")

@@ -12,13 +12,13 @@ from telegram import User
 from telegram.error import NetworkError, TelegramError
 
 from adapters.base import Channel, Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
-from adapters.botapi import webhook
-from adapters.botapi.client import UPDATES, Client, sorting_errors
-from adapters.botapi.menu import Menu
-from adapters.botapi.sending import Sender
-from adapters.botapi.updates import PLATFORM, Reader, belongs, deafness, person
 from adapters.network import Errands, Json, Transient, hand_over, wait_out
 from adapters.settings import TelegramSettings
+from adapters.telegram import webhook
+from adapters.telegram.client import UPDATES, Client, sorting_errors
+from adapters.telegram.menu import Menu
+from adapters.telegram.sending import Sender
+from adapters.telegram.updates import PLATFORM, Reader, belongs, deafness, person
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

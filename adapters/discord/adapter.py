@@ -9,12 +9,12 @@ import discord
 from discord.http import Route
 
 from adapters.base import Channel, Chat, Core, Event, Person, Profile, Reply, SetupError, Status, Undeliverable
-from adapters.discordapi import events
-from adapters.discordapi.gateway import Shard
-from adapters.discordapi.interactions import acknowledge
-from adapters.discordapi.rendering import commands, render
-from adapters.discordapi.rest import Account, Rest
-from adapters.discordapi.sending import Sender
+from adapters.discord import events
+from adapters.discord.gateway import Shard
+from adapters.discord.interactions import acknowledge
+from adapters.discord.rendering import commands, render
+from adapters.discord.rest import Account, Rest
+from adapters.discord.sending import Sender
 from adapters.network import Errands, Json, Transient, hand_over, wait_out
 from adapters.pacing import Pace
 from adapters.settings import DiscordSettings

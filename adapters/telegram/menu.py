@@ -8,11 +8,11 @@ from telegram import BotCommand, BotCommandScope, BotCommandScopeChat
 from telegram.error import TelegramError
 
 from adapters.base import Core, SetupError, Undeliverable
-from adapters.botapi.client import Client
-from adapters.botapi.sending import Sender
-from adapters.botapi.updates import PLATFORM
 from adapters.network import Errands
 from adapters.splitting import shorten
+from adapters.telegram.client import Client
+from adapters.telegram.sending import Sender
+from adapters.telegram.updates import PLATFORM
 
 log = logging.getLogger(__name__)
 

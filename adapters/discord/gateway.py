@@ -13,7 +13,7 @@ from yarl import URL
 
 from adapters import network
 from adapters.base import SetupError
-from adapters.discordapi.rest import BAD_TOKEN, Rest
+from adapters.discord.rest import BAD_TOKEN, Rest
 from adapters.network import Json
 from adapters.pacing import Pace
 from adapters.settings import DiscordSettings

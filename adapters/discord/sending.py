@@ -11,9 +11,9 @@ import discord
 from discord.http import Route
 
 from adapters.base import Chat, Core, Event, Person, Reply, Undeliverable
-from adapters.discordapi.interactions import EPHEMERAL
-from adapters.discordapi.rendering import components, render
-from adapters.discordapi.rest import Rest
+from adapters.discord.interactions import EPHEMERAL
+from adapters.discord.rendering import components, render
+from adapters.discord.rest import Rest
 from adapters.network import Json, persist
 from adapters.pacing import Pace
 

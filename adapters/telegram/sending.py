@@ -10,12 +10,12 @@ from typing import TypeVar
 from telegram.error import BadRequest, ChatMigrated, TelegramError
 
 from adapters.base import Chat, Core, Event, Reply, Undeliverable, well_formed
-from adapters.botapi.client import Client, sorting_errors
-from adapters.botapi.rendering import keyboard, render, render_plain
 from adapters.markup import plain
 from adapters.network import Json, persist
 from adapters.pacing import ChatPaces, Pace
 from adapters.splitting import shorten
+from adapters.telegram.client import Client, sorting_errors
+from adapters.telegram.rendering import keyboard, render, render_plain
 
 T = TypeVar("T")
 _BAD_ENTITY = re.compile(r"entit|url", re.IGNORECASE)

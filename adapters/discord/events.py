@@ -8,7 +8,7 @@ import discord
 from discord import ChannelType, InteractionType, MessageType
 
 from adapters.base import Channel, Chat, Event, Person, split_command, well_formed, without_mention
-from adapters.discordapi.rendering import payload_of
+from adapters.discord.rendering import payload_of
 from adapters.network import Json
 
 PLATFORM = "discord"

@@ -10,8 +10,8 @@ from discord import InteractionType
 from discord.http import Route
 
 from adapters.base import Core, Event
-from adapters.discordapi.rendering import choices, form_behind
-from adapters.discordapi.rest import Rest
+from adapters.discord.rendering import choices, form_behind
+from adapters.discord.rest import Rest
 from adapters.network import Json, Transient
 
 EPHEMERAL = discord.MessageFlags(ephemeral=True).value

@@ -9,8 +9,8 @@ import telegram
 from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, Update, User
 
 from adapters.base import Chat, Core, Event, Hint, Person, split_command, well_formed, without_mention
-from adapters.botapi.formatting import as_markdown
 from adapters.network import Json
+from adapters.telegram.formatting import as_markdown
 
 log = logging.getLogger(__name__)
 PLATFORM = "telegram"

@@ -1,1 +1,0 @@
-"""The parts of the Telegram adapter, which speaks the Bot API."""

@@ -1,0 +1,1 @@
+"""Telegram, through the Bot API. Importing this package loads no client library."""
