@@ -157,9 +157,12 @@ class _Converter(ChatMarkdown):
         if scheme := re.match(r"(?!https?:)([a-z][a-z+.-]*):([^?]*)", address, re.IGNORECASE):
             is_contact = scheme[1].lower() in ("mailto", "tel") and scheme[2] not in label.replace("\\", "")
             return f"{label} ({scheme[2]})" if is_contact else label
-        return super().link(
-            label, address if address.startswith("www.") else address and _resolved(address, self._address)
-        )
+        if address and not address.startswith("www."):
+            address = _resolved(address, self._address)
+        link = super().link("", address)
+        if link.startswith(("http://", "https://")) and label in ("", address):
+            return f"<{link}>"  # or the words after it would become a part of it
+        return f"[{label or link}]({link})" if link else label
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         label, address = self.escape(" ".join(attribute(el, "alt").split()), {"a"}), attribute(el, "src")

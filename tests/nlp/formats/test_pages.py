@@ -176,6 +176,7 @@ def test_which_headings_are_entries(page, titles):
         ("Hi {name}, {{name}}, {other} and `{name}`", None),
         ("Type /ban <user> or <input>, in C:\\Users\\my_name, a < b, R&D", None),
         ("Write &lt;b&gt;x&lt;/b&gt; or &amp;amp;", "Write <b>x</b> or &amp;"),
+        ("<https://a.example/a_b>에서 [a.md](a.md)", None),
         ("A. Red\n\nB. Blue", None),
         ("One line\nwrapped.  \nNext", "One line wrapped.\nNext"),
         ("第一行\n第二行，**注意：**请看", "第一行第二行，**注意：**请看"),
