@@ -12,9 +12,11 @@ class Person:
     name: str = ""
     locale: str = ""
     roles: tuple[str, ...] = ()
-    """Discord role ids, in the server where the person wrote."""
+    """Discord role ids, in the server where the person wrote. In private, those of the moderators' servers."""
     anonymous: bool = False
     """The id is shared, stands for a chat or only forwarded the words, so it holds no role and gives no consent."""
+    handle: str = field(default="", compare=False)
+    """A Telegram username, which gives the best link to the person."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,14 @@ class Chat:
     community: str = ""
     """The Telegram group or Discord server. Empty in a private chat."""
     topic: str = ""
-    """A Telegram forum topic."""
+    """A Telegram forum topic, or one subscriber's conversation among a channel's direct messages. Not a number."""
     parent: str = ""
     """The channel that a Discord thread belongs to."""
     title: str = ""
     post: bool = False
     """The thread is a post, and its `parent` a Discord forum or media channel."""
+    thread: str = field(default="", compare=False)
+    """The message that began a Telegram chain of replies, such as the comments on a channel's post."""
 
     @property
     def private(self) -> bool:
@@ -43,6 +47,30 @@ class Channel:
     id: str
     name: str = ""
     forum: bool = False
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that came with a message. `Adapter.fetch` gets its contents."""
+
+    name: str
+    """As its sender named it, so never use it as a path."""
+    type: str
+    """A media type such as `image/png`, or empty."""
+    size: int
+    """In bytes, or 0 if the platform does not say."""
+    source: str
+    """Where the adapter finds it. On Discord that lasts about a day."""
+
+
+@dataclass(frozen=True)
+class BotMessage:
+    """One of the bot's own messages."""
+
+    chat: Chat
+    id: str
+    text: str = field(default="", compare=False)
+    """What it said, if someone has replied to it and the platform tells."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +97,24 @@ class Event:
     addressed: bool = True
     """False for a group message that the bot only overheard."""
     quoted: "Event | None" = None
-    """For a command: the person's message that it replies to, or whose context menu it came from."""
+    """The person's message that it replies to, or whose context menu it came from. Its text may be empty."""
     route: Mapping[str, str] = field(default_factory=dict)
     """Whatever else the adapter needs in order to reply. The bot does not read it."""
     opens: bool = False
     """It is the first message of a forum's post or topic, and the first line of `text` is the title."""
+    bot_message: BotMessage | None = None
+    """In place of `quoted` if that message is the bot's own. For a press, the message that has the button."""
+    written: float = field(default=0, compare=False)
+    """The platform's time for it, in seconds since 1970. 0 if that is unknown, as for a press on Telegram."""
+    forwarded: bool = False
+    """The words are someone else's, so `sender` is anonymous too."""
+    hidden: bool = False
+    """Discord withheld the text and attachments, since the bot lacks the Message Content intent."""
+    attachments: tuple[Attachment, ...] = ()
+    member: Person | None = None
+    """Whom a command names, if its menu entry takes a member. Their name is taken out of `text`."""
+    alias: Person | None = None
+    """For a press: the anonymous sender that the presser's messages in this chat come from."""
 
     def opening(self, title: str) -> "Event":
         """This message as the first of a post, where the title is part of the question."""
@@ -94,6 +135,18 @@ class Button:
 
 
 @dataclass(frozen=True)
+class File:
+    """A picture or another file to send. The name's ending tells which."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+LARGEST_FILE = 10_000_000
+"""Bytes that every platform takes in one file."""
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     """Markdown. Other people's words go in through `adapters.markup.escape`."""
@@ -104,6 +157,11 @@ class Reply:
     After a press, `replace` rewrites the button's message and `toast` shows the presser a passing line."""
     ping_role: str = ""
     """The one Discord role that this reply may ping. Nothing in `text` pings anyone."""
+    ping_person: Person | None = None
+    """The reply begins with this person's name, and notifies them."""
+    about: Person | None = None
+    """The one person whose `Adapter.person_link` works in `text`. Telegram may notify them, if they are in the chat."""
+    files: Sequence[File] = ()
 
 
 @dataclass(frozen=True)
@@ -124,6 +182,23 @@ class MenuEntry:
     """Only for moderators or admins, so a menu that can be shown per person hides it from members."""
     on_messages: bool = False
     """It also acts on another person's message: Discord gives it a context menu."""
+    member: bool = False
+    """A member can be named beside the argument, and comes as `Event.member`."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the bot may do in a chat."""
+
+    read: bool = True
+    """It can see the chat. `Status.deaf` tells whether the platform hides ordinary messages all the same."""
+    write: bool = True
+    attach: bool = True
+    ping: bool = True
+    """A mention of the role that was asked about notifies its holders."""
+
+
+NO_ACCESS = Access(read=False, write=False, attach=False, ping=False)
 
 
 @dataclass(frozen=True)
@@ -143,6 +218,8 @@ class Profile:
     link: str
     """Opens the chat with the bot on Telegram; adds it to a server on Discord."""
     deaf: Hint | None = None
+    webhook: str = ""
+    """The host of a webhook that is not this bot's own, to which Telegram sends the messages."""
 
 
 class SetupError(Exception):
@@ -151,6 +228,9 @@ class SetupError(Exception):
 
 class Undeliverable(Exception):
     """A message could not be sent, and trying again will not help."""
+
+    sent: Sequence[BotMessage] = ()
+    """What got through before that, such as the text of a reply whose file was refused."""
 
 
 class Core(Protocol):
