@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.harness import Bench, Row
 from benchmarks.project import Cost, Project, Session, finish
 from benchmarks.understanding import SETS, per_cent, tests_of
-from nlp.encoder.files import ENGLISH_ENCODER
 from nlp.encoder.sentences import load_encoder
+from nlp.encoder.specs import ENGLISH
 from nlp.evaluation.measures import measure
 from nlp.examples import Example
 from nlp.guess import Guess
@@ -17,7 +17,7 @@ from nlp.settings import DEFAULT_ENCODER
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    for encoder in (DEFAULT_ENCODER, ENGLISH_ENCODER):
+    for encoder in (DEFAULT_ENCODER, ENGLISH.name):
         load_encoder(encoder)  # The download happens once a machine, and is no part of training.
     commands = []
     for name in bench.chosen(SETS):

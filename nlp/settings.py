@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from nlp.encoder.specs import SMALL_TALK
+
+DEFAULT_ENCODER = SMALL_TALK.name
 NO_ENCODER = "none"
 
 Caution = Literal["low", "normal", "high"]

@@ -7,19 +7,32 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
-from safetensors import SafetensorError, safe_open
 
-from nlp.encoder.files import CONFIG, GRAPH, PLACES, SENTENCEPIECE, TOKENIZER, WEIGHTS, WORDS
+from nlp.encoder.specs import EncoderSpec, Pooling
 
+CONFIG = "config.json"
+POOLING = "1_Pooling/config.json"
+WEIGHTS = "model.safetensors"
+SENTENCEPIECE = "sentencepiece.bpe.model"
+TOKENIZER = "tokenizer.json"
+SOURCES = (CONFIG, POOLING, WEIGHTS, SENTENCEPIECE, TOKENIZER)
+
+GRAPH = "encoder.onnx"
+WORDS = "words.npy"
+PLACES = "places.npy"
+
+_POOLINGS: dict[str, Pooling] = {"mean": "mean", "mean_tokens": "mean", "cls": "first", "cls_token": "first"}
 _FUSED = "com.microsoft"
 _FIRST_PLACE = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 # Seven bits: with eight, sums overflow on x86 processors that lack VNNI, and answers would depend on the processor.
 _LARGEST_WEIGHT = 63
 
 
-def convert(source: Path, target: Path) -> None:
+def convert(source: Path, target: Path, spec: EncoderSpec) -> None:
     """Raises ValueError, with the cause, for a model that it cannot convert."""
+    import ml_dtypes  # noqa: F401 - Teaches NumPy bfloat16, which some models' weights are.
+    from safetensors import SafetensorError, safe_open
+
     tokenizer = SENTENCEPIECE if (source / SENTENCEPIECE).is_file() else TOKENIZER
     if missing := [name for name in (CONFIG, WEIGHTS, tokenizer) if not (source / name).is_file()]:
         raise ValueError(f"it has no {', '.join(missing)}")
@@ -29,7 +42,7 @@ def convert(source: Path, target: Path) -> None:
     try:
         with safe_open(source / WEIGHTS, "numpy") as weights:
             graph = _Graph(weights, config)
-            (target / GRAPH).write_bytes(graph.serialise())
+            (target / GRAPH).write_bytes(graph.serialise(spec.layers, spec.pooling or _pooling(source)))
             # The word table stays outside the graph, so that only the rows in use are ever read into memory.
             np.save(target / WORDS, graph.weight("embeddings.word_embeddings.weight", np.float16))
             places = graph.weight("embeddings.position_embeddings.weight")[_FIRST_PLACE[config["model_type"]] :]
@@ -42,10 +55,23 @@ def convert(source: Path, target: Path) -> None:
             os.fsync(file.fileno())
 
 
+def _pooling(source: Path) -> Pooling:
+    """As Sentence Transformers records it, by one name or by a flag for each. It takes the mean where nothing is."""
+    recorded = json.loads((source / POOLING).read_bytes()) if (source / POOLING).is_file() else {}
+    flags = [key.removeprefix("pooling_mode_") for key, on in recorded.items() if "_mode_" in key and on]
+    mode = str(recorded.get("pooling_mode") or " and ".join(flags) or "mean")
+    if mode not in _POOLINGS:
+        raise ValueError(f"it pools by {mode}, and not by the mean or the first token")
+    return _POOLINGS[mode]
+
+
 class _Graph:
-    """From one text's token vectors to their mean after each of a few layers."""
+    """From one text's token vectors to one vector after each of a few layers."""
 
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        import onnx
+
+        self._onnx = onnx
         self._weights = weights
         self._config = config
         self._names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in weights.keys()}  # noqa: SIM118
@@ -55,32 +81,37 @@ class _Graph:
     def weight(self, name: str, dtype: type = np.float32) -> np.ndarray:
         return np.asarray(self._weights.get_tensor(self._names[name]), dtype)
 
-    def serialise(self) -> bytes:
-        depth = self._config["num_hidden_layers"]
-        states = [self._norm("tokens", "embeddings")]
-        for number in range(depth):
-            states.append(self._layer(states[-1], f"encoder.layer.{number}"))
+    def serialise(self, layers: tuple[int, ...], pooling: Pooling) -> bytes:
+        helper, depth = self._onnx.helper, self._config["num_hidden_layers"]
         # The last layer knows paraphrases best, and the middle ones remember the words.
-        tapped = (states[depth // 2], states[depth * 5 // 6], states[depth])
-        means = [self._add("ReduceMean", state, axes=[1]) for state in tapped]
-        output = self._add("Concat", *means, axis=1)
+        layers = layers or (depth // 2, depth * 5 // 6, depth)
+        states = [self._norm("tokens", "embeddings")]
+        for number in range(max(layers)):
+            states.append(self._layer(states[-1], f"encoder.layer.{number}"))
+        pooled = [self._pool(states[layer], pooling if layer == depth else "mean") for layer in layers]
+        output = self._add("Concat", *pooled, axis=1)
         width = self._config["hidden_size"]
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "length", width])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, len(means), width])],
+            [helper.make_tensor_value_info("tokens", self._onnx.TensorProto.FLOAT, [1, "length", width])],
+            [helper.make_tensor_value_info(output, self._onnx.TensorProto.FLOAT, [1, len(pooled), width])],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return bytes(helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString())
+
+    def _pool(self, state: str, pooling: Pooling) -> str:
+        if pooling == "first":
+            return self._add("Gather", state, np.array([0]), axis=1)
+        return self._add("ReduceMean", state, axes=[1])
 
     def _layer(self, state: str, layer: str) -> str:
         matrix, scales, bias = self._quantised(
             *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
         )
         whole, scale, zero = (f"{state}_{part}" for part in ("whole", "scale", "zero"))
-        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [state], [whole, scale, zero]))
+        self._nodes.append(self._onnx.helper.make_node("DynamicQuantizeLinear", [state], [whole, scale, zero]))
         heads = self._config["num_attention_heads"]
         attended = self._add("QAttention", whole, matrix, bias, scale, scales, "", zero, domain=_FUSED, num_heads=heads)
         state = self._join(attended, state, f"{layer}.attention.output")
@@ -108,10 +139,10 @@ class _Graph:
     def _add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        self._nodes.append(self._onnx.helper.make_node(operator, names, [output], **attributes))
         return output
 
     def _constant(self, value: np.ndarray) -> str:
         name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(value, name))
+        self._constants.append(self._onnx.numpy_helper.from_array(value, name))
         return name

@@ -7,25 +7,13 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from nlp.encoder.conversion import SOURCES, WEIGHTS, convert
+from nlp.encoder.specs import EncoderSpec, spec_of
 from nlp.errors import InputError
-from nlp.settings import DEFAULT_ENCODER, NO_ENCODER
-
-ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-
-CONFIG = "config.json"
-WEIGHTS = "model.safetensors"
-SENTENCEPIECE = "sentencepiece.bpe.model"
-TOKENIZER = "tokenizer.json"
-GRAPH = "encoder.onnx"
-WORDS = "words.npy"
-PLACES = "places.npy"
+from nlp.settings import NO_ENCODER
 
 _CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""
-_REVISIONS = {
-    DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    ENGLISH_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-}
 _OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'
 
 
@@ -37,25 +25,23 @@ def converted(name: str, progress: Callable[[str], None]) -> Path:
 
     from filelock import FileLock
 
-    from nlp.encoder.conversion import convert
-
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                source = Path(name) if Path(name).is_dir() else _download(name, progress)
+                source = Path(name) if Path(name).is_dir() else _download(spec_of(name), progress)
                 progress("Converting the encoder, which is done once")
                 unfinished = folder.with_suffix(".part")
                 shutil.rmtree(unfinished, ignore_errors=True)
                 unfinished.mkdir()
                 try:
-                    convert(source, unfinished)
+                    convert(source, unfinished, spec_of(name))
                 except ValueError as error:
                     raise InputError(f"Cannot use {name} as the encoder: {error}.\n{_OPTIONS}") from error
                 unfinished.rename(folder)
     except OSError as error:
         raise InputError(
-            f"Cannot keep the encoder in {folder.parent}: {error.strerror}. It needs 250 MB in a writable folder, "
+            f"Cannot keep the encoder in {folder.parent}: {error.strerror}. It needs 550 MB in a writable folder, "
             "which XDG_CACHE_HOME can name."
         ) from error
     return folder
@@ -71,17 +57,17 @@ def identity(name: str) -> str:
                 file.seek(place)
                 digest.update(file.read(4096))
     else:
-        digest.update(f"{name}@{_REVISIONS.get(name)}".encode())
+        spec = spec_of(name)
+        digest.update(f"{name}@{spec.revision}{spec.layers or ''}".encode())
     return digest.hexdigest()[:16]
 
 
-def _download(name: str, progress: Callable[[str], None]) -> Path:
+def _download(spec: EncoderSpec, progress: Callable[[str], None]) -> Path:
     from huggingface_hub import snapshot_download
 
-    progress(f"Downloading the encoder {name}, which is done once")
+    progress(f"Downloading the encoder {spec.name}, which is done once")
     try:
-        wanted = [CONFIG, WEIGHTS, SENTENCEPIECE, TOKENIZER]
-        return Path(snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=wanted))
+        return Path(snapshot_download(spec.name, revision=spec.revision, allow_patterns=list(SOURCES)))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(f"Cannot download the encoder {name}: {cause}.\n{_OPTIONS}") from error
+        raise InputError(f"Cannot download the encoder {spec.name}: {cause}.\n{_OPTIONS}") from error

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from nlp.encoder import files
+from nlp.encoder.conversion import GRAPH, PLACES, SENTENCEPIECE, TOKENIZER, WORDS
+from nlp.encoder.files import converted
 from nlp.errors import InputError
 from nlp.runtime import open_session
 from nlp.vectors import unit
 
 MAX_TOKENS = 128
-_MAX_CHARACTERS = MAX_TOKENS * 16
+_LONGEST_TOKEN = 16
 _THREADS = min(4, os.cpu_count() or 1)
 _LOADING = threading.Lock()
 
@@ -26,25 +27,25 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         self.identity = folder.name
         """Encoders with the same identity give the same vectors."""
-        self._session = open_session(str(folder / files.GRAPH))
-        self._words = np.asarray(np.load(folder / files.WORDS, mmap_mode="r"))
-        self._places = np.load(folder / files.PLACES)[:MAX_TOKENS]
+        self._session = open_session(str(folder / GRAPH))
+        self._words = np.asarray(np.load(folder / WORDS, mmap_mode="r"))
+        self._places = np.load(folder / PLACES)
         self._tokenize = _tokenizer(folder)
         self.shape: tuple[int, int] = tuple(self._session.get_outputs()[0].shape[1:])
         """How many layers `layers` gives for a text, and their width."""
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """The model's own sentence vectors, of unit length: float32 [texts, width]."""
-        return unit(self.layers(texts)[:, -1])
+    def embed(self, texts: Sequence[str], tokens: int = MAX_TOKENS) -> np.ndarray:
+        """The vectors of the last layer that is read, of unit length: float32 [texts, width]."""
+        return unit(self.layers(texts, tokens)[:, -1])
 
-    def layers(self, texts: Sequence[str]) -> np.ndarray:
-        """The mean token vector after two middle layers and the last: float32 [texts, layers, width]."""
+    def layers(self, texts: Sequence[str], tokens: int = MAX_TOKENS) -> np.ndarray:
+        """The vector of each text's first `tokens` after each layer that is read: float32 [texts, layers, width]."""
         result = np.empty((len(texts), *self.shape), np.float32)
 
         # One text a run: int8 takes one scale for a whole batch, so neighbours would change each other's vectors.
         def encode(share: int) -> None:
             for row in range(share, len(texts), _THREADS):
-                result[row] = self._session.run(None, {"tokens": self._token_vectors(texts[row])})[0][0]
+                result[row] = self._session.run(None, {"tokens": self._token_vectors(texts[row], tokens)})[0][0]
 
         if len(texts) == 1:
             encode(0)
@@ -57,15 +58,15 @@ class Encoder:
         """Not counting the marks of its start and end."""
         return len(self._tokenize(text)) - 2
 
-    def _token_vectors(self, text: str) -> np.ndarray:
-        ids = self._tokenize(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
-        ids = ids[:-1][: len(self._places) - 1] + ids[-1:]
+    def _token_vectors(self, text: str, tokens: int) -> np.ndarray:
+        ids = self._tokenize(text[: tokens * _LONGEST_TOKEN].encode(errors="replace").decode())
+        ids = ids[:-1][: min(tokens, len(self._places)) - 1] + ids[-1:]
         return np.asarray(self._words[ids] + self._places[: len(ids)])[None]
 
 
 def load_encoder(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder:
     """By its name on the hub or its folder. It is downloaded and converted on first use, and loaded once a process."""
-    folder = files.converted(name, progress)
+    folder = converted(name, progress)
     with _LOADING:
         return _load(folder)
 
@@ -80,16 +81,16 @@ def _load(folder: Path) -> Encoder:
 
 def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
     # Where a model has both files, SentencePiece needs a sixth of the memory.
-    if (folder / files.SENTENCEPIECE).is_file():
+    if (folder / SENTENCEPIECE).is_file():
         from sentencepiece import SentencePieceProcessor
 
-        pieces = SentencePieceProcessor(model_proto=(folder / files.SENTENCEPIECE).read_bytes())
+        pieces = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE).read_bytes())
         # XLM-R numbers its pieces one higher, after 0 for the start, 2 for the end and 3 for an unknown piece.
         return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
 
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(folder / files.TOKENIZER))
-    tokenizer.padding = None
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.padding = tokenizer.truncation = None
     compiled = tokenizer.compile()
     return lambda text: list(compiled.encode(text).ids)

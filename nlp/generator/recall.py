@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nlp.encoder.sentences import Encoder, load_encoder
+from nlp.encoder.specs import SMALL_TALK
 from nlp.features.ngrams import sketch
-from nlp.settings import NO_ENCODER
+from nlp.settings import DEFAULT_ENCODER, NO_ENCODER
 from nlp.vectors import unit
 
 _WIDTH = 512
@@ -17,7 +18,7 @@ _BLOCK = 1000
 
 
 def encoder_named(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder | None:
-    return None if name == NO_ENCODER else load_encoder(name, progress)
+    return None if name == NO_ENCODER else load_encoder(SMALL_TALK.name if name == DEFAULT_ENCODER else name, progress)
 
 
 def features(

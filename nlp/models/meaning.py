@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nlp.encoder.caching import Encodings
-from nlp.encoder.files import ENGLISH_ENCODER, converted, identity
+from nlp.encoder.files import converted, identity
 from nlp.encoder.sentences import Encoder, load_encoder
+from nlp.encoder.specs import ENGLISH
 from nlp.errors import InputError
 from nlp.language import languages
 from nlp.models import Job
@@ -68,7 +69,7 @@ class Meanings:
         # A folder may have moved since training, to where the settings now say.
         self._name = _present(pipeline["identity"], settings.encoder, pipeline["encoder"])
         self._bridge = Bridge(*(arrays[name] for name in Bridge._fields)) if "english" in pipeline else None
-        self.encoder = load_encoder(_present(pipeline["english"], ENGLISH_ENCODER) if self._bridge else self._name)
+        self.encoder = load_encoder(_present(pipeline["english"], ENGLISH.name) if self._bridge else self._name)
         converted(self._name, lambda _: None)  # It may be loaded late, but no member should wait for a download.
 
     def encoder_for(self, text: str) -> Encoder:
@@ -102,7 +103,7 @@ def _english_encoder(job: Job) -> Encoder | None:
         return None
     if np.mean([language_of(text) not in ("", "en") for text in sample]) > 0.1:
         return None
-    english = load_encoder(ENGLISH_ENCODER, job.progress)
+    english = load_encoder(ENGLISH.name, job.progress)
     words = [word for text in sample for word in text.split() if word.isalpha()]
     return english if sum(english.count_pieces(word) > 1 for word in words) <= 0.15 * len(words) else None
 

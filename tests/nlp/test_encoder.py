@@ -3,6 +3,7 @@ import shutil
 import string
 from concurrent.futures import ThreadPoolExecutor
 
+import ml_dtypes
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -74,12 +75,34 @@ def bert_in_floats(weights, pieces):
         state = norm(state + mixed, f"{layer}.attention.output")
         wide = dense(state, f"{layer}.intermediate.dense")
         state = norm(state + dense(wide * (1 + erf(wide / 2**0.5)) / 2, f"{layer}.output.dense"), f"{layer}.output")
-    return unit(state.mean(axis=0))
+    return state
 
 
-def test_the_int8_graph_computes_what_the_original_weights_do(tiny):
-    expected = bert_in_floats(load_file(tiny / "model.safetensors"), ["[CLS]", "o", "##p", "##e", "##n", "a", "[SEP]"])
-    assert load_encoder(str(tiny)).embed(["open a"])[0] @ expected > 0.998
+def record_pooling(folder, pooling):
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))
+
+
+@pytest.mark.parametrize(
+    ("pooling", "pooled", "number"),
+    [
+        ({}, slice(None), np.float32),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, slice(1), ml_dtypes.bfloat16),
+        ({"pooling_mode": "cls"}, slice(1), np.float16),
+    ],
+)
+def test_the_int8_graph_computes_and_pools_what_the_original_model_does(tiny, pooling, pooled, number):
+    weights = load_file(tiny / "model.safetensors")
+    save_file({name: array.astype(number) for name, array in weights.items()}, tiny / "model.safetensors")
+    record_pooling(tiny, pooling)
+    states = bert_in_floats(weights, ["[CLS]", "o", "##p", "##e", "##n", "a", "[SEP]"])
+    assert load_encoder(str(tiny)).embed(["open a"])[0] @ unit(states[pooled].mean(axis=0)) > 0.995
+
+
+def test_a_pooling_that_is_not_known_is_refused(tiny):
+    record_pooling(tiny, {"pooling_mode_max_tokens": True})
+    with pytest.raises(InputError, match="pools by max_tokens"):
+        load_encoder(str(tiny))
 
 
 def test_the_default_encoder_sees_a_translation_as_the_same_text():
@@ -93,12 +116,12 @@ def test_a_text_longer_than_the_model_reads_is_cut(tiny):
 
 
 def test_an_interrupted_conversion_is_redone_once_however_many_wait_for_it(tiny, monkeypatch):
-    def interrupted(source, target):
-        (target / files.GRAPH).write_bytes(b"half")
+    def interrupted(source, target, spec):
+        (target / conversion.GRAPH).write_bytes(b"half")
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(conversion, "convert", interrupted)
+        patch.setattr(files, "convert", interrupted)
         load_encoder(str(tiny))
     said = []
     with ThreadPoolExecutor(3) as pool:
