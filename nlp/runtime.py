@@ -1,12 +1,15 @@
-"""ONNX Runtime, set up for one short message at a time."""
+"""ONNX Runtime and NumPy, set up for one short message at a time."""
 
 import onnxruntime
+from threadpoolctl import threadpool_limits
+
+# A message is too small to share between threads, which would also spin while the bot is idle.
+threadpool_limits(1, user_api="blas")
 
 
 def open_session(graph: bytes | str) -> onnxruntime.InferenceSession:
     """Loads a graph, given as bytes or by its path. A session may be run from several threads."""
     options = onnxruntime.SessionOptions()
-    # A message is too small to share between threads, which would also spin while the bot is idle.
     options.intra_op_num_threads = 1
     # The arena would keep for good the memory of the largest batch ever seen.
     options.enable_cpu_mem_arena = False

@@ -66,7 +66,7 @@ def _pooling(source: Path) -> Pooling:
 
 
 class _Graph:
-    """From one text's token vectors to one vector after each of a few layers."""
+    """From one text's token vectors to one vector after each of a few layers, and each token's after the last."""
 
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
         import onnx
@@ -90,12 +90,16 @@ class _Graph:
             states.append(self._layer(states[-1], f"encoder.layer.{number}"))
         pooled = [self._pool(states[layer], pooling if layer == depth else "mean") for layer in layers]
         output = self._add("Concat", *pooled, axis=1)
-        width = self._config["hidden_size"]
+
+        def floats(name: str, rows: int | str) -> Any:
+            shape = [1, rows, self._config["hidden_size"]]
+            return helper.make_tensor_value_info(name, self._onnx.TensorProto.FLOAT, shape)
+
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [helper.make_tensor_value_info("tokens", self._onnx.TensorProto.FLOAT, [1, "length", width])],
-            [helper.make_tensor_value_info(output, self._onnx.TensorProto.FLOAT, [1, len(pooled), width])],
+            [floats("tokens", "length")],
+            [floats(output, len(pooled)), floats(states[-1], "length")],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]

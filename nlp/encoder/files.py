@@ -14,12 +14,15 @@ from nlp.settings import NO_ENCODER
 
 _CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""
+_LAYOUT = 2
+"""Raised whenever the converted files change, though the vectors do not."""
+_NETWORK = "If this computer needs a proxy, name it in HTTPS_PROXY; HF_ENDPOINT names a mirror of the hub."
 _OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'
 
 
 def converted(name: str, progress: Callable[[str], None]) -> Path:
     """The folder of the converted encoder. It appears whole or not at all, so a killed conversion does no harm."""
-    folder = user_cache_path("myna", appauthor=False) / "encoders" / identity(name)
+    folder = user_cache_path("myna", appauthor=False) / "encoders" / f"{identity(name)}-{_LAYOUT}"
     if folder.is_dir():
         return folder
 
@@ -70,4 +73,4 @@ def _download(spec: EncoderSpec, progress: Callable[[str], None]) -> Path:
         return Path(snapshot_download(spec.name, revision=spec.revision, allow_patterns=list(SOURCES)))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(f"Cannot download the encoder {spec.name}: {cause}.\n{_OPTIONS}") from error
+        raise InputError(f"Cannot download the encoder {spec.name}: {cause}.\n{_NETWORK}\n{_OPTIONS}") from error

@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,18 @@ _THREADS = min(4, os.cpu_count() or 1)
 _LOADING = threading.Lock()
 
 
+class Encoded(NamedTuple):
+    layers: np.ndarray
+    """[layers, width]: the text's vector after each layer that is read."""
+    tokens: np.ndarray
+    """[tokens, width]: each token's vector after the last of them, without the marks of start and end."""
+
+
 class Encoder:
     """Thread-safe. `load_encoder` makes one."""
 
     def __init__(self, folder: Path) -> None:
-        self.identity = folder.name
+        self.identity = folder.name.partition("-")[0]
         """Encoders with the same identity give the same vectors."""
         self._session = open_session(str(folder / GRAPH))
         self._words = np.asarray(np.load(folder / WORDS, mmap_mode="r"))
@@ -41,18 +49,21 @@ class Encoder:
     def layers(self, texts: Sequence[str], tokens: int = MAX_TOKENS) -> np.ndarray:
         """The vector of each text's first `tokens` after each layer that is read: float32 [texts, layers, width]."""
         result = np.empty((len(texts), *self.shape), np.float32)
+        for row, encoded in enumerate(self.encode(texts, tokens)):
+            result[row] = encoded.layers
+        return result
 
+    def encode(self, texts: Sequence[str], tokens: int = MAX_TOKENS) -> Iterator[Encoded]:
         # One text a run: int8 takes one scale for a whole batch, so neighbours would change each other's vectors.
-        def encode(share: int) -> None:
-            for row in range(share, len(texts), _THREADS):
-                result[row] = self._session.run(None, {"tokens": self._token_vectors(texts[row], tokens)})[0][0]
+        def run(text: str) -> Encoded:
+            [layers], [states] = self._session.run(None, {"tokens": self._token_vectors(text, tokens)})
+            return Encoded(layers, states[1:-1])
 
         if len(texts) == 1:
-            encode(0)
+            yield run(texts[0])
         else:
             with ThreadPoolExecutor(_THREADS) as pool:
-                list(pool.map(encode, range(_THREADS)))
-        return result
+                yield from pool.map(run, texts)
 
     def count_pieces(self, text: str) -> int:
         """Not counting the marks of its start and end."""
