@@ -20,6 +20,7 @@ SOURCES = (CONFIG, POOLING, WEIGHTS, SENTENCEPIECE, TOKENIZER)
 GRAPH = "encoder.onnx"
 WORDS = "words.npy"
 PLACES = "places.npy"
+SCORER = "scorer.npz"
 
 _POOLINGS: dict[str, Pooling] = {"mean": "mean", "mean_tokens": "mean", "cls": "first", "cls_token": "first"}
 _FUSED = "com.microsoft"
@@ -47,12 +48,24 @@ def convert(source: Path, target: Path, spec: EncoderSpec) -> None:
             np.save(target / WORDS, graph.weight("embeddings.word_embeddings.weight", np.float16))
             places = graph.weight("embeddings.position_embeddings.weight")[_FIRST_PLACE[config["model_type"]] :]
             np.save(target / PLACES, places + graph.weight("embeddings.token_type_embeddings.weight")[0])
+            if spec.reranks:
+                _save_scorer(graph, config["model_type"], target / SCORER)
     except (SafetensorError, KeyError) as error:
         raise ValueError(f"its files are damaged or incomplete ({error})") from error
     shutil.copyfile(source / tokenizer, target / tokenizer)
     for path in target.iterdir():
         with path.open("rb+") as file:
             os.fsync(file.fileno())
+
+
+def _save_scorer(graph: "_Graph", model_type: str, path: Path) -> None:
+    """A reranker's two last layers, and what it adds to the tokens of the second text."""
+    hidden, last = (
+        ("pooler.dense", "classifier") if model_type == "bert" else ("classifier.dense", "classifier.out_proj")
+    )
+    types = graph.weight("embeddings.token_type_embeddings.weight")
+    layers = [graph.weight(f"{layer}.{part}") for layer in (hidden, last) for part in ("weight", "bias")]
+    np.savez(path, *layers, types[-1] - types[0])
 
 
 def _pooling(source: Path) -> Pooling:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nlp.encoder.conversion import GRAPH, PLACES, SENTENCEPIECE, TOKENIZER, WORDS
+from nlp.encoder.conversion import GRAPH, PLACES, SCORER, SENTENCEPIECE, TOKENIZER, WORDS
 from nlp.encoder.files import converted
 from nlp.errors import InputError
 from nlp.runtime import open_session
@@ -70,9 +70,33 @@ class Encoder:
         return len(self._tokenize(text)) - 2
 
     def _token_vectors(self, text: str, tokens: int) -> np.ndarray:
+        return self._vectors_of(self._ids(text, tokens))
+
+    def _ids(self, text: str, tokens: int) -> list[int]:
         ids = self._tokenize(text[: tokens * _LONGEST_TOKEN].encode(errors="replace").decode())
-        ids = ids[:-1][: min(tokens, len(self._places)) - 1] + ids[-1:]
+        return ids[:-1][: min(tokens, len(self._places)) - 1] + ids[-1:]
+
+    def _vectors_of(self, ids: list[int]) -> np.ndarray:
         return np.asarray(self._words[ids] + self._places[: len(ids)])[None]
+
+
+class Reranker(Encoder):
+    """Reads a question and a passage together, which is slower and surer than comparing their vectors."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        with np.load(folder / SCORER) as scorer:
+            self._hidden, self._hidden_bias, self._last, self._last_bias, self._second_text = scorer.values()
+        self._doubles_the_separator = (folder / SENTENCEPIECE).is_file()
+
+    def fit(self, question: str, passage: str, question_tokens: int, passage_tokens: int) -> float:
+        """The log-odds that the passage answers the question."""
+        first = self._ids(question, question_tokens)
+        second = first[-1:] * self._doubles_the_separator + self._ids(passage, passage_tokens)[1:]
+        tokens = self._vectors_of(first + second)
+        tokens[0, len(first) :] += self._second_text
+        pooled = self._session.run(None, {"tokens": tokens})[0][0, -1]
+        return float((self._last @ np.tanh(self._hidden @ pooled + self._hidden_bias) + self._last_bias)[0])
 
 
 def load_encoder(name: str, progress: Callable[[str], None] = lambda _: None) -> Encoder:
@@ -85,7 +109,7 @@ def load_encoder(name: str, progress: Callable[[str], None] = lambda _: None) ->
 @cache
 def _load(folder: Path) -> Encoder:
     try:
-        return Encoder(folder)
+        return Reranker(folder) if (folder / SCORER).is_file() else Encoder(folder)
     except Exception as error:  # ONNX Runtime's and the tokenizers' errors have no narrower common base.
         raise InputError(f"The converted encoder is damaged. Delete {folder}, and it is made again.") from error
 
@@ -93,9 +117,7 @@ def _load(folder: Path) -> Encoder:
 def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
     # Where a model has both files, SentencePiece needs a sixth of the memory.
     if (folder / SENTENCEPIECE).is_file():
-        from sentencepiece import SentencePieceProcessor
-
-        pieces = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE).read_bytes())
+        pieces = _pieces((folder / SENTENCEPIECE).read_bytes())
         # XLM-R numbers its pieces one higher, after 0 for the start, 2 for the end and 3 for an unknown piece.
         return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
 
@@ -105,3 +127,11 @@ def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
     tokenizer.padding = tokenizer.truncation = None
     compiled = tokenizer.compile()
     return lambda text: list(compiled.encode(text).ids)
+
+
+@cache
+def _pieces(model: bytes) -> Any:
+    """The multilingual models all have the same pieces, which take 60 MB."""
+    from sentencepiece import SentencePieceProcessor
+
+    return SentencePieceProcessor(model_proto=model)
