@@ -1,24 +1,27 @@
 """From bytes to text and JSON, within limits."""
 
-import io
 import json
+import logging
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import chardet
 
 from nlp.errors import InputError
 
+log = logging.getLogger(__name__)
+
+Warn = Callable[[str], object]
+
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 50
 
-# What editors and spreadsheets save in: Unicode, or Windows' code page for a language.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp949", "gb18030", "big5", "cp932", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
-)
+_NOT_ASCII = re.compile(r".{0,20}[^\x00-\x7f].{0,30}")
+# Bytes of another encoding may pass for a character or two of UTF-8, but not for a word.
+_A_WORD = re.compile(r"[a-z][^\x00-\x7f]|[^\x00-\x7f][a-z]|[^\x00-\x7f]{5}|[^\x00-\u07ff]{2}")
 # Half an emoji or a NUL can be written as a JSON escape, but neither stored nor sent.
 _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000|\x00", re.IGNORECASE)
 
@@ -28,15 +31,36 @@ def check_size(size: int, name: str) -> None:
         raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, warn: Warn = log.warning) -> str:
+    """Warns of a file that was not Unicode, since its encoding is a guess."""
     check_size(len(data), name)
-    # Plain English lines read the same in every code page, yet would outvote a few Korean ones. UTF-16 has NULs.
-    telling = data if b"\0" in data else b"".join(line for line in io.BytesIO(data) if not line.isascii())
-    found = chardet.detect(telling, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=MAX_BYTES)
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"] or "utf-8"
     try:
-        return data.decode(found["encoding"] or "utf-8").removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
+        _check_one_encoding(data, name)
         raise InputError(f"{name} is not text that Myna can read. Save it as UTF-8.") from None
+    if not encoding.lower().startswith("utf") and (sample := not text.isascii() and _NOT_ASCII.search(text)):
+        _check_one_encoding(data, name)
+        warn(
+            f'{name} is not Unicode, and was read as {encoding}, as in "{sample[0].strip()}". '
+            "If that looks wrong, save the file as UTF-8."
+        )
+    return text
+
+
+def _check_one_encoding(data: bytes, name: str) -> None:
+    """No one encoding reads a file that was pasted together from two."""
+    text = data.decode(errors="replace")
+    lines = list(enumerate(text.split("\n"), 1))
+    other = next((number for number, line in lines if "\ufffd" in line), 0)
+    if not other or "\0" in text:
+        return
+    mend = "Retype the characters that look wrong in an editor, and save it as UTF-8."
+    if utf_8 := next((number for number, line in lines if "\ufffd" not in line and _A_WORD.search(line)), 0):
+        raise InputError(f"{name} mixes two encodings: line {utf_8} is UTF-8, and line {other} is not. {mend}")
+    if len(text) - len(text.encode("ascii", "ignore")) > 4 * text.count("\ufffd"):
+        raise InputError(f"{name} is UTF-8, but line {other} is damaged or in another encoding. {mend}")
 
 
 def tidy_text(text: str) -> str:
@@ -48,7 +72,7 @@ def tidy_tag(tag: str) -> str:
     return unicodedata.normalize("NFC", " ".join(tag.split()))
 
 
-def load_json(data: bytes, name: str) -> Any:
+def load_json(data: bytes, name: str, warn: Warn = log.warning) -> Any:
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found = dict(pairs)
         if len(found) < len(pairs):
@@ -61,7 +85,7 @@ def load_json(data: bytes, name: str) -> Any:
                 found[key] = [item for value in lists for item in value]
         return found
 
-    text = _ESCAPE.sub(r"\1", decode(data, name))
+    text = _ESCAPE.sub(r"\1", decode(data, name, warn))
     if not text.strip():
         raise InputError(f"{name} is empty.")
     try:

@@ -1,80 +1,152 @@
-"""The names that people give to a table's columns."""
+"""Decides which of a table's columns to take: by their headings, or as the owner names them."""
 
-import re
-import unicodedata
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from nlp.errors import InputError
+from nlp.faq.checks import listed
+from nlp.formats.headings import ANSWER, CATEGORY, INTENT, PLAIN, QUESTION, VAGUE, Heading, read_heading, words_of
 from nlp.language import language_named
 
-QUESTION, ANSWER, INTENT, CATEGORY = "question", "answer", "intent", "category"
-TITLE, LANGUAGE, SETTINGS = "title", "language", "myna_settings"
-
-# A cell under one of these may hold several questions.
-_QUESTION_LISTS = (
-    "questions patterns examples utterances phrases trainingphrases variations variants alternatives paraphrases "
-    "alternativequestions alternatequestions similarquestions fragen preguntas perguntas domande vragen вопросы "
-    "유사질문 相似问题 相似问 相似问法"
-)
-_NAMES = {
-    QUESTION: f"{_QUESTION_LISTS} question q pattern prompt example utterance phrase trainingphrase query variation "
-    "variant alternative paraphrase alternativequestion userquestion usersays userinput usermessage frage pregunta "
-    "pergunta domanda vraag pytanie otazka fraga spørsmal spørgsmal kysymys kerdes intrebare soru pertanyaan вопрос "
-    "питання ερωτηση 질문 질의 문의 발화 예문 패턴 질문내용 문의내용 问题 問題 提问 问句 标准问题 标准问 質問",
-    ANSWER: "answer answers a response responses reply replies botresponse botreply output antwort antworten reponse "
-    "reponses respuesta respuestas resposta respostas risposta risposte antwoord odpowiedz odpoved svar vastaus valasz "
-    "raspuns cevap yanıt jawaban ответ ответы відповідь απαντηση 답변 답 응답 대답 답변내용 答案 回答 回复 回覆 答复",
-    INTENT: "intent intents intentname tag absicht intention intencion intencao intento intenzione intentie intencja "
-    "интент намерение тег 의도 인텐트 태그 의도명 意图 意圖 意図 タグ",
-    # These name an intent in a data set, but a heading over many answers in an FAQ.
-    CATEGORY: "label labels labeltext class category topic tags kategorie thema categorie sujet theme categoria tema "
-    "kategoria etiqueta категория тема 라벨 레이블 분류 카테고리 주제 구분 유형 标签 標籤 分类 分類 "
-    "类别 類別 主题 カテゴリ",
-    TITLE: "title titel titre titulo titolo 제목 标题 標題",
-    LANGUAGE: "language lang locale sprache langue idioma lingua язык 언어 语言 語言 言語",
-    SETTINGS: "mynasettings",
-}
-# These hold the question only where no column has a plainer name for it.
-_VAGUE = "text texts sentence message input texte texto testo tekst текст 문장 텍스트 文本 句子"
+NONE = "none"
+"""In place of a column's name, to take no column for that role."""
+HOW_TO_NAME = "name them with --question-column and --answer-column, or pick them in the dashboard"
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     place: int
     heading: str
-    role: str
-    language: str = ""
-    is_list: bool = False
-    is_vague: bool = False
+    meaning: Heading
+    is_named: bool = False
+
+    @property
+    def role(self) -> str:
+        return self.meaning.role
+
+    @property
+    def letter(self) -> str:
+        return letter_of(self.place)
+
+    @property
+    def name(self) -> str:
+        return self.heading or f"column {self.letter}"
 
 
-def columns_of(header: list[str]) -> list[Column]:
-    """Every column that has a heading. Its role is "" when Myna does not use it."""
-    columns = [_column(place, heading.strip()) for place, heading in enumerate(header) if heading.strip()]
-    if any(column.role == QUESTION and not column.is_vague and not column.is_list for column in columns):
-        return [column._replace(role="") if column.is_vague else column for column in columns]
+@dataclass(frozen=True)
+class ColumnChoice:
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Headings or letters, by role. A role without any is found by its usual headings."""
+    has_header: bool = True
+
+    def __bool__(self) -> bool:
+        return any(self.names.values()) or not self.has_header
+
+
+class ColumnsError(InputError):
+    """Naming the columns would settle it."""
+
+    def __init__(self, message: str, columns: Sequence[Column]) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
+def letter_of(place: int) -> str:
+    return (letter_of(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
+def columns_of(header: Sequence[str], choice: ColumnChoice) -> list[Column]:
+    """A column for each cell, with no role where Myna does not use it. None at all if a named one is missing."""
+    columns = [
+        Column(place, cell.strip(), read_heading(cell) if cell else Heading()) for place, cell in enumerate(header)
+    ]
+    named: dict[int, Column] = {}
+    for role, names in choice.names.items():
+        for name in names:
+            if column := _find(columns, name):
+                named[column.place] = _as(column, role)
+            elif name.lower() != NONE:
+                return []
+    settled = {role for role, names in choice.names.items() if names}
+    settled |= {CATEGORY} if INTENT in settled else set()
+    columns = [named.get(column.place) or (_unused(column) if column.role in settled else column) for column in columns]
+    for role in {QUESTION, ANSWER, INTENT} - settled:
+        kept = {column.place: column for column in _surest([column for column in columns if column.role == role])}
+        columns = [kept.get(column.place) or _unused(column) if column.role == role else column for column in columns]
     return columns
 
 
-def _column(place: int, heading: str) -> Column:
-    """`Question 2` is a question, and `Answer (ko)` is an answer in Korean."""
-    words = _words(heading[:60])
-    name, language = "".join(words), ""
-    if name not in _ROLES:
-        bare = re.sub(r"(?<=\D)\d+$", "", name)
-        language = language_named("-".join(words[1:]))
-        # "Question ID" is not in Indonesian, nor "Answer No." in Norwegian.
-        name, language = (words[0], language) if language and words[-1] not in ("id", "no") else (bare, "")
-        if name not in _ROLES and "(" in heading[1:]:
-            return _column(place, heading.partition("(")[0])._replace(heading=heading)
-    role = _ROLES.get(name, "")
-    return Column(place, heading, role, language, name in _LIST_NAMES, name in _VAGUE_NAMES)
+def check_columns(columns: Sequence[Column], place: str) -> None:
+    """Refuses a header that leaves open which answer is the one for members."""
+    headings = [column.heading.lower() for column in columns]
+    for column in columns:
+        if column.role == INTENT and not column.is_named and headings.count(column.heading.lower()) > 1:
+            raise InputError(f'{place} has two columns called "{column.heading}". Keep one.')
+    if {"intent", "confidence", "label"} <= set(headings):
+        raise InputError(
+            f'{place} heads a log, whose "intent" column holds guesses. '
+            'To use its labelled rows, keep only the columns "text" and "label".'
+        )
+    answers = [column for column in columns if column.role == ANSWER and not column.is_named]
+    numbers = [column.meaning.number for column in answers]
+    # "Question 1, Answer 1, Question 2, Answer 2" are pairs, and no variations of one answer.
+    are_variations = numbers == list(range(1, len(answers) + 1)) and not any(
+        column.role == QUESTION for column in (columns[answers[0].place : answers[-1].place] if answers else ())
+    )
+    if len({column.meaning.language for column in answers}) < len(answers) and not are_variations:
+        names = listed(f"{column.letter}: {column.name}" for column in answers)
+        raise ColumnsError(
+            f"{place} has several columns that may hold the answer: {names}. "
+            f"Keep only the right columns, or {HOW_TO_NAME}.",
+            columns,
+        )
 
 
-def _words(text: str) -> list[str]:
-    """In lower case and without accents."""
-    letters = (char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
-    return re.findall(r"[^\W_]+", "".join(letters))
+def _find(columns: Sequence[Column], name: str) -> Column | None:
+    """A letter with a colon, as in `B:`, is never taken for a heading."""
+    by_letter = [column for column in columns if name.strip().upper().removesuffix(":") == column.letter]
+    if by_letter and name.endswith(":"):
+        return by_letter[0]
+    exactly = [column for column in columns if column.heading == name.strip()]
+    loosely = [column for column in columns if words_of(column.heading[:200]) == words_of(name) != []]
+    return next(iter(exactly + loosely + by_letter), None)
 
 
-_LIST_NAMES = set(_words(_QUESTION_LISTS))
-_VAGUE_NAMES = set(_words(_VAGUE))
-_ROLES = {name: role for role, names in (*_NAMES.items(), (QUESTION, _VAGUE)) for name in _words(names)}
+def _as(column: Column, role: str) -> Column:
+    meaning = column.meaning if column.role == role else Heading(role, language=language_named(column.heading))
+    return replace(column, meaning=meaning, is_named=True)
+
+
+def _unused(column: Column) -> Column:
+    return replace(column, meaning=Heading())
+
+
+def _surest(columns: list[Column]) -> list[Column]:
+    """Of the columns that claim one role, those that no plainer one displaces."""
+    if not columns:
+        return []
+    if columns[0].role != ANSWER:
+        has_one = any(column.meaning.sureness < VAGUE and not column.meaning.is_list for column in columns)
+        kept = [column for column in columns if column.meaning.sureness < VAGUE or not has_one]
+        plain = any(column.meaning.sureness == PLAIN and not column.meaning.is_list for column in kept)
+        return [column for column in kept if column.meaning.sureness == PLAIN or not plain]
+
+    def rank(column: Column) -> tuple[int, bool]:
+        return column.meaning.sureness, column.meaning.number > 0
+
+    best = min(map(rank, columns))
+    kept = [
+        column
+        for column in columns
+        if rank(column) == best or column.meaning.is_newer or (column.meaning.language and rank(column)[0] < VAGUE)
+    ]
+    # Side by side, "Answer" and "답변" are one answer in two languages.
+    unmarked = [column.meaning.written_in for column in kept if not column.meaning.language]
+    if len(set(unmarked)) > 1 and all(unmarked):
+        return [
+            replace(
+                column, meaning=column.meaning._replace(language=column.meaning.language or column.meaning.written_in)
+            )
+            for column in kept
+        ]
+    return kept

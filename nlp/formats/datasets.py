@@ -1,13 +1,16 @@
 """Tables to train and evaluate on. Rows keep their order, and repeats stay."""
 
+import logging
 from pathlib import Path
 
 from nlp.errors import InputError
 from nlp.examples import Example
 from nlp.faq.documents import tidy_tag
-from nlp.formats.columns import ANSWER, CATEGORY, INTENT, QUESTION
 from nlp.formats.files import read_file
+from nlp.formats.headings import ANSWER, CATEGORY, INTENT, QUESTION
 from nlp.formats.tables import Table, read_tables
+
+log = logging.getLogger(__name__)
 
 
 def read_examples(path: Path) -> list[Example]:
@@ -38,6 +41,9 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
 
 
 def _tables(path: Path, partners: set[str], example: str) -> list[Table]:
-    return read_tables(read_file(path), path.name, lambda roles: QUESTION in roles and bool(roles & partners), example)[
-        0
-    ]
+    tables, warnings = read_tables(
+        read_file(path), path.name, lambda roles: QUESTION in roles and bool(roles & partners), example
+    )
+    for warning in warnings:
+        log.warning("%s", warning)
+    return tables

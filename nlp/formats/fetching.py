@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from nlp.errors import InputError
-from nlp.faq.documents import decode
+from nlp.faq.documents import Warn, decode
 from nlp.formats.files import check_page_size
 
 MAX_SECONDS = 30
@@ -27,11 +27,11 @@ class Download:
         """Without the query, which may hold a key."""
         return unquote(re.split("[?#]", self.address)[0])
 
-    def text(self) -> str:
+    def text(self, warn: Warn) -> str:
         try:
             return self.data.decode(self.charset).removeprefix("\ufeff")
         except (LookupError, UnicodeError):
-            return decode(self.data, self.name)
+            return decode(self.data, self.name, warn)
 
 
 def is_address(source: str) -> bool:

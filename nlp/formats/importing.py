@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nlp.errors import InputError
+from nlp.examples import OFF_TOPIC
 from nlp.faq.checks import capped, listed, warnings_about
 from nlp.faq.documents import check_size, load_json
 from nlp.faq.intents import Faq, Intent
@@ -105,6 +106,7 @@ def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
     result = merge(base, dataclasses.replace(imported, intents={**imported.intents, **without_code}))
     if not has_patterns(result):
         raise InputError(" ".join(["Nothing was imported: the FAQ would have no question.", *imported.warnings[:3]]))
+    _check_trainable(result)
     warnings = [*imported.warnings, *pages.warnings, *_conflicts(base, imported)]
     if new_code:
         warnings.append(f"Actions are left out, as only the intents file itself can name code: {listed(new_code)}.")
@@ -119,6 +121,19 @@ def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
         changed=result != dataclasses.replace(current, warnings=()),
         warnings=capped((*warnings, *warnings_about(result))),
     )
+
+
+def _check_trainable(faq: Faq) -> None:
+    from nlp.training import MAX_EXAMPLES, MAX_INTENTS
+
+    examples = faq.examples()
+    intents = len({tag for _, tag in examples} - {OFF_TOPIC})
+    for count, limit, noun in ((intents, MAX_INTENTS, "intents"), (len(examples), MAX_EXAMPLES, "patterns")):
+        if count > limit:
+            raise InputError(
+                f"Nothing was imported: the FAQ would have {count:,} {noun}, and Myna can train on at most {limit:,}. "
+                "Merge or remove some."
+            )
 
 
 def _small_talk(starter: Faq, imported: Faq) -> dict[str, Intent]:

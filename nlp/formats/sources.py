@@ -3,17 +3,18 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from nlp.errors import InputError
-from nlp.faq.documents import decode, load_json
+from nlp.faq.documents import Warn, decode, load_json
 from nlp.faq.intents import Faq
 from nlp.faq.reading import faq_from
 from nlp.formats import dialogflow, rasa
 from nlp.formats.fetching import fetch, is_address
 from nlp.formats.files import MAX_FILES, check_contents, check_page_size, is_zip, read_file, unzip
-from nlp.formats.spreadsheet import read_spreadsheet
+from nlp.formats.spreadsheet import SheetOptions, read_spreadsheet
 
 _YAML = (".yml", ".yaml")
 _MARKDOWN = (".md", ".mdx", ".markdown")
@@ -27,7 +28,7 @@ _RASA_1 = re.compile(rb"^## ?intent:", re.MULTILINE)
 _Wanted = Callable[[str], bool]
 
 
-def read_faq(source: Path | str, base_url: str = "") -> Faq:
+def read_faq(source: Path | str, base_url: str = "", sheets: SheetOptions | None = None) -> Faq:
     """From a page, a folder of answers, a spreadsheet, a Rasa project, a Dialogflow ES export or an intents file.
 
     Only a `str` can be a web address. `base_url` is where a page or folder is published, for its relative links.
@@ -35,57 +36,65 @@ def read_faq(source: Path | str, base_url: str = "") -> Faq:
     """
     if base_url and not re.match(r"https?://[^\s/\[\]]+(?:/|$)", base_url, re.IGNORECASE):
         raise InputError(f'The page\'s address should look like https://example.org/faq, not "{base_url}".')
+    sheets = sheets or SheetOptions()
     if isinstance(source, str) and is_address(source):
-        name, faq = _read_address(source, base_url)
+        name, faq = _read_address(source, base_url, sheets)
     else:
         path = Path(source)
         name = path.name or path.resolve().name
         if path.is_dir():
             faq = _read_folder(partial(_files_in, path), name, base_url)
         else:
-            faq = _read_file(read_file(path), name, base_url)
+            faq = _read_file(read_file(path), name, base_url, sheets)
     if not any(intent.patterns or intent.responses for intent in faq.intents.values()):
         raise InputError(" ".join([f"{name} has no question or answer to import.", *faq.warnings[:3]]))
     return faq
 
 
-def _read_address(address: str, base_url: str) -> tuple[str, Faq]:
+def _read_address(address: str, base_url: str, sheets: SheetOptions) -> tuple[str, Faq]:
     download = fetch(address)
     name, is_html = download.name, "html" in download.media_type
     if not is_html and name.lower().endswith(_DATA):
-        return name, _read_file(download.data, name, base_url)
+        return name, _read_file(download.data, name, base_url, sheets)
     if not is_html and not download.media_type.startswith("text/") and not name.lower().endswith(_MARKDOWN):
         raise InputError(f"{name} is not a Markdown or HTML page, but {download.media_type}.")
-    return name, _read_page(download.text(), name, base_url or download.address, is_html)
+    return name, _read_page(download.text, name, base_url or download.address, is_html)
 
 
-def _read_file(data: bytes, name: str, base_url: str) -> Faq:
+def _read_file(data: bytes, name: str, base_url: str, sheets: SheetOptions) -> Faq:
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in _MARKDOWN + _HTML:
         check_page_size(len(data), name)
-        return _read_page(decode(data, name), name, base_url, suffix in _HTML)
+        return _read_page(partial(decode, data, name), name, base_url, suffix in _HTML)
     if suffix in _YAML:
         return _read_folder(lambda wanted: {name: data} if wanted is _belongs_to_a_project else {}, name, base_url)
     if suffix == ".zip" and is_zip(data):
         return _read_folder(partial(unzip, data, name), name, base_url)
     if suffix == ".json" or ".json.bak" in name:
-        return faq_from(load_json(data, name), name)
+        warnings: list[str] = []
+        return _with(warnings, faq_from(load_json(data, name, warnings.append), name))
     try:
-        return read_spreadsheet(data, name)
+        return read_spreadsheet(data, name, sheets)
     except InputError as not_a_table:
         if suffix not in (".txt", ""):
             raise
         try:
-            return _read_page(decode(data, name), name, base_url, False)
+            return _read_page(partial(decode, data, name), name, base_url, False)
         except InputError:
             raise not_a_table from None
 
 
-def _read_page(text: str, name: str, address: str, is_html: bool) -> Faq:
+def _read_page(read: Callable[[Warn], str], name: str, address: str, is_html: bool) -> Faq:
     from nlp.formats.pages.reading import read_page
 
+    warnings: list[str] = []
+    text = read(warnings.append)
     is_html = is_html or text.lstrip()[:14].lower().startswith(("<!doctype html", "<html"))
-    return read_page(text, name, address, is_html=is_html)
+    return _with(warnings, read_page(text, name, address, is_html=is_html))
+
+
+def _with(warnings: list[str], faq: Faq) -> Faq:
+    return replace(faq, warnings=(*warnings, *faq.warnings))
 
 
 def _read_folder(read: Callable[[_Wanted], dict[str, bytes]], name: str, base_url: str) -> Faq:

@@ -2,32 +2,56 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, zip_longest
 from typing import Any
 
 from nlp.errors import InputError
 from nlp.faq.documents import load_json
 from nlp.faq.intents import Faq
-from nlp.faq.reading import ANY_LANGUAGE_KEY, LANGUAGE_CODE
+from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.faq.writing import faq_as_json
-from nlp.formats.columns import ANSWER, CATEGORY, INTENT, LANGUAGE, QUESTION, SETTINGS, TITLE, Column
+from nlp.formats.columns import Column, ColumnChoice, letter_of
 from nlp.formats.draft import Draft, tag_for
+from nlp.formats.entries import Entry, entries_of, row_name, tag_column
+from nlp.formats.headings import ANSWER, CATEGORY, INTENT, LANGUAGE, QUESTION, SETTINGS
 from nlp.formats.tables import Table, read_tables
-from nlp.language import language_code, language_named
 
 HEADER = (INTENT, QUESTION, ANSWER, LANGUAGE, SETTINGS)
 
 _SETTINGS_PER_CELL = 15_000
-_BETWEEN_QUESTIONS = re.compile(r"\n|\|")
+_TELLING_BYTES = 25
+"""A shorter answer, such as "Yes.", may well stand beside unrelated questions. In UTF-8, to suit every script."""
 
 
-def read_spreadsheet(data: bytes, name: str) -> Faq:
-    tables, warnings = read_tables(data, name, _is_faq, "intent,question,answer")
+@dataclass(frozen=True)
+class Layout:
+    """How one table was read."""
+
+    sheet: str
+    columns: list[Column]
+    taken: list[tuple[str, Column, str]]
+    """Each column that is used, after its role and before its cell in a sample row."""
+
+
+@dataclass(frozen=True)
+class SheetOptions:
+    columns: ColumnChoice = field(default_factory=ColumnChoice)
+    show: Callable[[Layout], object] = lambda _: None
+
+
+def read_spreadsheet(data: bytes, name: str, options: SheetOptions) -> Faq:
+    tables, warnings = read_tables(data, name, _is_faq, "intent,question,answer", options.columns)
     draft = Draft(warnings=warnings)
-    tags_by_answer: dict[str, str] = {}
+    names = _Names(draft)
     for table in tables:
-        _add_table(draft, table, tags_by_answer)
+        tags = tag_column(draft, table)
+        entries = entries_of(draft, table, tags)
+        _add_entries(draft, table, entries, tags, names)
+        _add_settings(draft, table, tags)
+        if entries:
+            options.show(_layout(draft, table, tags, entries))
     return draft.finish(name)
 
 
@@ -55,89 +79,79 @@ def _is_faq(roles: set[str]) -> bool:
     return {INTENT, ANSWER} <= roles or (QUESTION in roles and not roles.isdisjoint((INTENT, CATEGORY, ANSWER)))
 
 
-def _add_table(draft: Draft, table: Table, tags_by_answer: dict[str, str]) -> None:
-    tag_column = _tag_column(table)
-    tags = [cells[tag_column.place] if tag_column else "" for _, cells in table.rows]
-    named = list(filter(None, tags))
+@dataclass
+class _Names:
+    """Tags for the entries that have none."""
+
+    draft: Draft
+    _by_answer: dict[str, str] = field(default_factory=dict)
+    _numbers: dict[str, Iterator[int]] = field(default_factory=dict)
+
+    def tag_of(self, entry: Entry) -> str:
+        tag = tag_for(entry.questions[0])
+        if not entry.answers:
+            return tag
+        language, answer = entry.answers[0][0] or ANY_LANGUAGE_KEY, "\n".join(entry.answers[0][1])
+        key = repr(entry.answers)
+        if (first := self._by_answer.get(key, tag)) != tag:
+            self.draft.note("Questions with the same answer became one intent", first)
+            return first
+        if self.draft.intents.get(tag, {}).get("responses", {}).get(language, [answer]) != [answer]:
+            tag = f"{tag} ({next(self._numbers.setdefault(tag, count(2)))})"
+        if len(answer.encode(errors="replace")) >= _TELLING_BYTES:
+            self._by_answer[key] = tag
+        return tag
+
+
+def _add_entries(draft: Draft, table: Table, entries: list[Entry], tags: Column | None, names: _Names) -> None:
+    named = [entry.tag for entry in entries if entry.tag]
     # In such a sheet, an intent's name heads its rows. In any other, a blank is a row that nobody has labelled.
-    names_stand_once = len(named) == len(set(named))
-    question_columns, answer_columns = table.having(QUESTION), table.having(ANSWER)
-    titles, languages, settings_columns = (table.having(role) for role in (TITLE, LANGUAGE, SETTINGS))
-    settings: dict[str, list[str]] = {}
-    above = ""
-    for tag, (number, cells) in zip(tags, table.rows, strict=True):
-        questions = _questions(cells, question_columns)
-        answers = [(column.language, cells[column.place]) for column in answer_columns if cells[column.place]]
-        if settings_columns and (setting := cells[settings_columns[0].place]):
-            settings.setdefault(tag, []).append(setting)
-        if not questions and not answers and not (tag and settings_columns):
-            above = tag or above
+    names_stand_once = bool(named) and len(named) == len(set(named))
+    is_export, above = bool(table.having(SETTINGS)), ""
+    for entry in entries:
+        tag, above = entry.tag, above if entry.follows else ""
+        if not entry.questions and not entry.answers and not is_export:
+            above = tag
             continue
-        if not tag and above and names_stand_once and not (questions and answers) and (named or not questions):
+        if not tag and above and names_stand_once and not (entry.questions and entry.answers):
             tag = above
-        elif not tag and questions and (answers or not tag_column):
-            tag = tag_for(questions[0])
-            tag = tags_by_answer.setdefault(answers[0][1], tag) if answers else tag
-            if tag_column:
+        elif not tag and entry.questions and (entry.answers or not tags):
+            tag = names.tag_of(entry)
+            if tags:
                 draft.note("Rows without an intent became intents of their own", tag)
         elif not tag:
-            draft.note("Rows without an intent are left out", f"{table.place} {number}".replace('"', ""))
+            what = "Rows without an intent" if tags else "Answers with no question"
+            draft.note(f"{what} are left out", row_name(table, entry.number))
             continue
-        above = tag
-        entry = draft.intent(tag)
-        entry["patterns"] += questions
-        language = _language(draft, cells[languages[0].place]) if languages else ""
-        for own_language, answer in answers:
-            entry["responses"].setdefault(own_language or language or ANY_LANGUAGE_KEY, []).append(answer)
-        for column in titles:
-            if title := cells[column.place]:
-                entry.setdefault("title", {}).setdefault(column.language or language or ANY_LANGUAGE_KEY, title)
-    _add_settings(draft, settings)
-    _note_unused_columns(draft, table, tag_column)
+        # A question under one that has an answer but no intent is more likely unanswered than a rewording.
+        above = tag if entry.tag or tag == above else ""
+        intent = draft.intent(tag)
+        intent["patterns"] += entry.questions
+        for language, lines in entry.answers:
+            intent["responses"].setdefault(language or ANY_LANGUAGE_KEY, []).append("\n".join(lines))
+        for language, title in entry.titles.items():
+            intent.setdefault("title", {}).setdefault(language or ANY_LANGUAGE_KEY, title)
 
 
-def _note_unused_columns(draft: Draft, table: Table, tag_column: Column | None) -> None:
-    used = {
-        column.place for column in table.columns if column.role not in ("", INTENT, CATEGORY) or column == tag_column
-    }
-    headings = {column.place: column.heading for column in table.columns}
+def _layout(draft: Draft, table: Table, tags: Column | None, entries: list[Entry]) -> Layout:
+    used = [column for column in table.columns if column.role not in ("", INTENT, CATEGORY) or column == tags]
     filled = {place for _, cells in table.rows for place, cell in enumerate(cells) if cell}
-    for place in sorted(filled - used):
-        draft.note("Columns left out", headings.get(place, f"column {place + 1}"))
+    for place in sorted(filled - {column.place for column in used}):
+        is_headed = place < len(table.columns)
+        draft.note("Columns left out", table.columns[place].name if is_headed else f"column {letter_of(place)}")
+    sample = next((entry for entry in entries if entry.questions and entry.answers), entries[0])
+    cells = next(cells for number, cells in table.rows if number == sample.number)
+    taken = [(INTENT if column == tags else column.role, column, cells[column.place]) for column in used]
+    return Layout(table.sheet.title, table.columns, [part for part in taken if part[0] != SETTINGS])
 
 
-def _tag_column(table: Table) -> Column | None:
-    """A category names the intent only if that cannot give one question the answer to another."""
-    if intents := table.having(INTENT):
-        return intents[0]
-    answers = table.having(ANSWER)
-    for category in table.having(CATEGORY):
-        given = {(cells[category.place], cells[answers[0].place]) for _, cells in table.rows} if answers else set()
-        answered = [name for name, answer in given if answer]
-        if len(answered) == len(set(answered)):
-            return category
-    return None
-
-
-def _questions(cells: list[str], columns: list[Column]) -> list[str]:
-    questions: list[str] = []
-    for column in columns:
-        if cell := cells[column.place]:
-            questions += filter(str.strip, _BETWEEN_QUESTIONS.split(cell)) if column.is_list else (cell,)
-    return questions
-
-
-def _language(draft: Draft, cell: str) -> str:
-    if not cell or cell == ANY_LANGUAGE_KEY:
-        return ""
-    code = language_named(cell) or language_code(cell)
-    if LANGUAGE_CODE.fullmatch(code):
-        return code
-    draft.note('Answers serve every language where theirs is not a code such as "en"', cell)
-    return ""
-
-
-def _add_settings(draft: Draft, cells_by_tag: dict[str, list[str]]) -> None:
+def _add_settings(draft: Draft, table: Table, tags: Column | None) -> None:
+    cells_by_tag: dict[str, list[str]] = {}
+    for column in table.having(SETTINGS)[:1]:
+        for _, row in table.rows:
+            tag = row[tags.place] if tags else ""
+            if row[column.place] and (not tag or tag in draft.intents):
+                cells_by_tag.setdefault(tag, []).append(row[column.place])
     for tag, cells in cells_by_tag.items():
         place = f'The {SETTINGS} cell of "{tag}"' if tag else f"The {SETTINGS} cell without an intent"
         # Copying a row to add a question copies its settings too.

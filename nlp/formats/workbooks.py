@@ -1,18 +1,17 @@
-"""Excel workbooks, as rows of text."""
+"""Excel workbooks: what is known of a sheet, the limits of a table, and writing one."""
 
-import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime, time
-from typing import Any, BinaryIO, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
 
 from nlp.errors import InputError
+from nlp.faq.checks import listed
+from nlp.formats.columns import letter_of
 from nlp.formats.files import MAX_UNPACKED_BYTES
 
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 16_384
 MAX_CELLS = 20_000_000
 MAX_CELL_LENGTH = 32_767
 
@@ -20,16 +19,41 @@ Row = tuple[int, list[str]]
 """The number that an editor shows for it, and its cells."""
 
 # The format spells what XML cannot hold as _x001B_, and so the underscore of a text that looks like that as _x005F_.
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 
 
-class Sheet(NamedTuple):
+@dataclass
+class Sheet:
+    """A cell is known by its row's number and its place in that row."""
+
     title: str
-    rows: list[Row]
-    hidden: bool
-    has_links: bool
+    is_hidden: bool = False
+    rows: list[Row] = field(default_factory=list)
+    """The visible ones."""
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: set[int] = field(default_factory=set)
+    withheld: dict[int, set[int]] = field(default_factory=dict)
+    """The cells that hold something, yet count as empty."""
+    merged: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+    """The row where a merged cell starts, and the place where it ends."""
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=dict)
+
+    def leave_out(self, number: int, place: int, what: str, *, wholly: bool = True) -> str:
+        """Returns the text that such a cell counts as."""
+        self.notes.setdefault(f"{what} are left out", []).append(f"{self.title}!{letter_of(place)}{number}")
+        if wholly:
+            self.withheld.setdefault(number, set()).add(place)
+        return ""
+
+    def warnings(self) -> Iterator[str]:
+        filled = {place for _, cells in self.rows for place, cell in enumerate(cells) if cell}
+        columns = [letter_of(place) for place in sorted(self.hidden_columns & filled)]
+        for noun, names in (("column", columns), ("row", list(map(str, self.hidden_rows)))):
+            if names:
+                count = f"{len(names):,} hidden {noun}s are" if names[1:] else f"1 hidden {noun} is"
+                yield f'In sheet "{self.title}", {count} left out: {listed(names)}.'
+        yield from (f"{what}: {listed(cells)}." for what, cells in self.notes.items())
 
 
 @dataclass
@@ -41,8 +65,8 @@ class Tally:
     cells: int = 0
     characters: int = 0
 
-    def add(self, row: list[str]) -> None:
-        self.rows += 1
+    def add(self, row: list[str], rows: int = 1) -> None:
+        self.rows += rows
         self.cells += len(row)
         self.characters += sum(map(len, row))
         if self.rows > MAX_ROWS or self.cells > MAX_CELLS or self.characters > MAX_UNPACKED_BYTES:
@@ -54,25 +78,6 @@ class Tally:
 
 def is_workbook_part(path: str) -> bool:
     return path.endswith((".xml", ".rels"))
-
-
-def read_workbook(parts: dict[str, bytes], name: str) -> list[Sheet]:
-    """From the unzipped file, so that openpyxl only ever sees what has passed the size limit."""
-    import openpyxl
-
-    repacked = io.BytesIO()
-    with zipfile.ZipFile(repacked, "w") as archive:
-        for path, data in parts.items():
-            archive.writestr(path, data)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(repacked, read_only=True, data_only=True, keep_links=False)
-            tally = Tally(name)
-            return [_sheet(sheet, parts[sheet._worksheet_path], tally) for sheet in book.worksheets]
-    except InputError:
-        raise
-    except Exception:  # openpyxl has no error of its own for a damaged file
-        raise InputError(f"{name} is not a workbook that Myna can read. Save it as .xlsx or CSV.") from None
 
 
 def write_workbook(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
@@ -101,46 +106,3 @@ def write_workbook(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
             sheet.append([as_cell(value) for value in row])
     finally:
         book.save(file)  # which also removes openpyxl's temporary file
-
-
-def _sheet(sheet: Any, xml: bytes, tally: Tally) -> Sheet:
-    from openpyxl.utils import column_index_from_string
-
-    sheet.reset_dimensions()  # other programs state them wrongly
-    rows: list[list[str]] = []
-    for row in sheet.iter_rows():
-        rows.append([_shown(cell) for cell in row])
-        tally.add(rows[-1])
-    # A cell merged over several rows belongs to each of them.
-    for letters, first, last in _MERGED.findall(xml):
-        column = column_index_from_string(letters.decode())
-        merged = rows[int(first) - 1 : int(last)]
-        for below in merged:
-            below += [""] * (column - len(below))
-            below[column - 1] = merged[0][column - 1]
-            tally.add(below)
-    return Sheet(sheet.title, list(enumerate(rows, 1)), sheet.sheet_state != "visible", b"<hyperlink " in xml)
-
-
-def _shown(cell: Any) -> str:
-    """What was typed, for a cell that Excel took for a number or a date."""
-    value = cell.value
-    if value is None or cell.data_type == "e":
-        return ""
-    if isinstance(value, str):
-        return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), value)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, (datetime, time)):
-        return str(value).removesuffix(" 00:00:00") if value.second else re.sub(r"( 00:00)?:00$", "", str(value))
-    if not isinstance(value, (int, float)):
-        return str(value)
-    style = cell.number_format.partition(";")[0]
-    if "%" in style:
-        return f"{value * 100:.15g}%"
-    if re.fullmatch("0+", style) and value == int(value):
-        return f"{int(value):0{len(style)}}"
-    if not (currency := re.search(r"[$€£¥₩₹₽원元円]", style.replace("[$", ""))):
-        return f"{value:.15g}"
-    amount = f"{value:.2f}" if "0.00" in style else f"{value:.15g}"
-    return currency[0] + amount if "#" in currency.string[currency.end() :] else f"{amount} {currency[0]}"

@@ -47,7 +47,7 @@ def read_answer_files(files: dict[str, bytes], name: str, address: str = "") -> 
     draft = Draft()
     for path, data in files.items():
         file_address = address and urljoin(f"{address.rstrip('/')}/", quote(path))
-        keys, text = split_front_matter(tidy_text(decode(data, path)), path)
+        keys, text = split_front_matter(tidy_text(decode(data, path, draft.warnings.append)), path)
         embed = object_at(keys, "embed")
         title = text_at(keys, "title") or text_at(embed, "title") or text_at(keys, "question")
         # A tag is written for chat, where each line break counts, unless its lines break in the middle of sentences.

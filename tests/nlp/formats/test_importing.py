@@ -81,6 +81,14 @@ def test_an_import_never_leaves_a_file_that_cannot_serve(path):
     assert in_file(path) == faq_of(HOURS)
 
 
+def test_an_import_that_would_be_too_large_to_train_is_refused(path):
+    many = [{"tag": f"t{number}", "patterns": [f"p{number}"]} for number in range(2000)]
+    with pytest.raises(InputError, match="would have 2,001 intents"):
+        import_faq(faq_of(*many), path)
+    assert in_file(path) == faq_of(HOURS)
+    assert import_faq(faq_of(*many), path, replace=True).new_intents == 2000
+
+
 def test_a_link_and_private_permissions_stay(path):
     path.chmod(0o600)
     (link := path.with_name("link.json")).symlink_to(path)

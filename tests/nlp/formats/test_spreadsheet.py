@@ -35,7 +35,7 @@ def contents(faq):
         "intent,Question 1,Question 2,Answer\nhours,when,open,Nine\nprice,cost,,Free\n",
         "의도,질문,답변\nhours,when,Nine\n,open,\nprice,cost,Free\n",
         "intent,question,answer\nhours,,\n,when,\n,open,\n,,Nine\nprice,cost,Free\n",
-        "Catégorie\tQuestion\tRéponse\nhours\twhen\tNine\nhours\topen\t\nprice\tcost\tFree\n",
+        "Catégorie\tQuestion\tRéponse\nhours\twhen\tNine\nhours\topen\tNine\nprice\tcost\tFree\n",
     ],
 )
 def test_the_usual_layouts_give_the_same_faq(sheet, text):
@@ -44,11 +44,12 @@ def test_the_usual_layouts_give_the_same_faq(sheet, text):
     assert faq.warnings == ()
 
 
-def test_questions_with_the_same_answer_become_one_intent(sheet):
-    faq = sheet("Q,A\nWhen?,Nine\nCost?,Free\nOpen?,Nine\nWhere?,\n")
-    assert contents(faq) == {
-        "When?": (["When?", "Open?"], ["Nine"]),
-        "Cost?": (["Cost?"], ["Free"]),
+def test_questions_with_the_same_answer_become_one_intent_unless_it_could_answer_anything(sheet):
+    nine = "We open at nine every day."
+    assert contents(sheet(f"Q,A\nWhen?,{nine}\nFree?,Yes.\nOpen?,{nine}\nDogs?,Yes.\nWhere?,\n")) == {
+        "When?": (["When?", "Open?"], [nine]),
+        "Free?": (["Free?"], ["Yes."]),
+        "Dogs?": (["Dogs?"], ["Yes."]),
         "Where?": (["Where?"], []),
     }
 
@@ -66,7 +67,7 @@ def test_a_category_over_several_answers_does_not_mix_them(sheet):
 
 
 def test_a_column_without_a_heading_is_not_lost_in_silence(sheet):
-    assert sheet("question,answer,\nWhen?,Nine, or ten\n").warnings == ('Columns left out: "column 3".',)
+    assert sheet("question,answer,\nWhen?,Nine, or ten\n").warnings == ('Columns left out: "column C".',)
 
 
 def test_a_forgotten_intent_never_borrows_the_one_above(sheet):

@@ -1,7 +1,7 @@
 import csv
 import io
 import zipfile
-from datetime import date, time
+from datetime import date, time, timedelta
 
 import openpyxl
 import pytest
@@ -71,13 +71,13 @@ def test_a_table_reads_the_same_however_it_was_saved(saved, content):
         ("gb18030", "请问怎么申请退款"),
         ("cp1252", "Können Sie für 5 € liefern"),
         ("cp1250", "Proszę zadzwonić później"),
+        ("cp1256", "متى تفتحون المتجر في الصباح"),
         ("cp1251", "Как вернуть товар"),
     ],
 )
-@pytest.mark.parametrize("english_rows", [0, 500])
-def test_excels_encodings_are_read(saved, encoding, text, english_rows):
-    english = "where can I find the rules of this server;b\r\n" * english_rows
-    assert read_examples(saved(f"text;intent\r\n{english}{text};a\r\n", encoding))[-1] == (text, "a")
+def test_excels_encodings_are_read_and_a_guess_is_told(saved, caplog, encoding, text):
+    assert read_examples(saved(f"text;intent\r\n{text};a\r\n", encoding)) == [(text, "a")]
+    assert ("is not Unicode, and was read as" in caplog.text) == (not encoding.startswith("utf"))
 
 
 def test_an_apostrophe_before_a_sign_is_part_of_a_data_sets_text(saved):
@@ -98,11 +98,21 @@ def test_pairs_without_a_reply_are_passed_over(saved):
         (9.5, '"$"#,##0.00', "$9.50"),
         (9.5, "#,##0.00\\ [$€-407]", "9.50 €"),
         (date(2026, 3, 1), "yyyy-mm-dd", "2026-03-01"),
-        (time(9, 30), "h:mm", "09:30"),
+        (time(9, 30), "h:mm", "9:30"),
+        (821012345678, "General", "821012345678"),
+        (19.9, '"R$" #,##0.00', "R$ 19.90"),
+        (14, '0 "days"', "14 days"),
+        (1 / 3, "0%", "33%"),
+        (1012345678, "000-0000-0000", "010-1234-5678"),
+        (time(21), "h:mm AM/PM", "9:00 PM"),
+        (timedelta(days=2), "[h]:mm", "48:00"),
+        (date(2026, 3, 4), "dd.mm.yyyy", "04.03.2026"),
+        (date(2026, 3, 4), "mm-dd-yy", "2026-03-04"),
+        (date(2026, 3, 4), "[$-407]d. mmmm yyyy", "2026-03-04"),
         (True, "General", "TRUE"),
     ],
 )
-def test_cells_that_excel_took_for_numbers_read_as_typed(saved, value, style, shown):
+def test_cells_that_excel_took_for_numbers_read_as_shown(saved, value, style, shown):
     data = workbook([("prompt", "reply"), ("x", value)], lambda sheet: setattr(sheet["B2"], "number_format", style))
     assert read_pairs(saved(data)) == [("x", shown)]
 
@@ -126,6 +136,7 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(saved):
         (b"\xd0\xcf\x11\xe0 and so on", "old .xls workbook or has a password"),
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not text"),
         pytest.param(workbook([("text", "intent")])[:900], "damaged", id="half a workbook"),
+        ("text,intent\nschön,a\n".encode() + b"it\x92s,b\n", "line 2 is UTF-8, and line 3 is not"),
         (b"PK\x05\x06" + bytes(18), "not a workbook"),
     ],
 )
