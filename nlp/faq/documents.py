@@ -56,7 +56,7 @@ def _check_one_encoding(data: bytes, name: str) -> None:
     other = next((number for number, line in lines if "\ufffd" in line), 0)
     if not other or "\0" in text:
         return
-    mend = "Retype the characters that look wrong in an editor, and save it as UTF-8."
+    mend = "Open it in an editor, and retype the characters that look wrong. Save it as UTF-8."
     if utf_8 := next((number for number, line in lines if "\ufffd" not in line and _A_WORD.search(line)), 0):
         raise InputError(f"{name} mixes two encodings: line {utf_8} is UTF-8, and line {other} is not. {mend}")
     if len(text) - len(text.encode("ascii", "ignore")) > 4 * text.count("\ufffd"):
