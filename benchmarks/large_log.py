@@ -20,7 +20,7 @@ _VERBS = "change cancel find renew share export reset pay hide report move print
 _NOUNS = (
     "account order invoice password ticket badge avatar playlist coupon address booking parcel profile wallet server "
     "channel receipt voucher licence backup calendar album device contract review message template folder project "
-    "payment refund course lesson team role event poll theme token report camera printer router battery locker seat "
+    "payment refund course example team role event poll theme token report camera printer router battery locker seat "
     "meal permit visa loan budget recipe workout map alarm podcast"
 )
 _WORDINGS = "how do I {} my {}", "can I {} the {}", "I want to {} a {}", "help me {} this {}", "where to {} my {}"

@@ -20,7 +20,7 @@ from bot.conversation.answering import answer
 from bot.settings import Settings
 from bot.store import messages, questions
 from bot.teaching import faq_file, labelling, review, topics
-from bot.teaching.retraining import retrain
+from bot.training.retraining import retrain
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC, Example
 from nlp.labelling.topics import group, vectors_of

@@ -19,7 +19,8 @@ from benchmarks.large_log import fill_log, write_faq
 from bot.app import Myna
 from bot.commands import routing
 from bot.settings import load_settings
-from bot.teaching import faq_file, trainer
+from bot.teaching import faq_file
+from bot.training import trainer
 
 REPEATS = 9
 NOTHING = "/conversations?q=zeppelin"

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from bot.conversation.actions import Actions
 from bot.conversation.responses import Rotation
 from bot.conversation.small_talk import SmallTalk
-from bot.knowledge.loading import KnowledgeLoader
+from bot.i18n import Catalogue, Words
+from bot.knowledge.base import KnowledgeLoader
 from bot.knowledge.snapshot import Knowledge
 from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import state
 from bot.store.database import Database
-from bot.words import Catalogue, Words
 
 
 class Myna:

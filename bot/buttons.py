@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from adapters.base import Button
 from adapters.markup import escape, plain
-from bot.words import Markdown, Words, lines, shorten
+from bot.i18n import Markdown, Words, lines, shorten
 
 T = TypeVar("T")
 

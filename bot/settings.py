@@ -1,16 +1,25 @@
 """Settings, from a TOML file and the environment."""
 
 import difflib
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from adapters.settings import DiscordSettings, PlatformSettings, TelegramSettings
-from bot.dashboard.settings import DashboardSettings
 from bot.errors import UserError
 from nlp.settings import ModelSettings
 
@@ -25,6 +34,28 @@ class ConversationSettings(BaseModel):
     human_minutes: float = Field(60, gt=0)
     ping_moderators: bool = False
     action_seconds: float = Field(10, gt=0)
+
+
+class DashboardSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    enabled: bool = False
+    """Whether `myna run` serves it too."""
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8080, ge=0, le=65535)
+    """0 takes any free port."""
+    public_url: str = ""
+    """Where moderators' browsers reach it."""
+    api_key: SecretStr = SecretStr("")
+    """Empty turns the API off."""
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_site(cls, url: str) -> str:
+        url = url.strip().rstrip("/").lower()
+        if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", url, re.ASCII):
+            raise ValueError("this must look like https://myna.example.org, with no path after the name")
+        return url
 
 
 class MonitoringSettings(BaseModel):

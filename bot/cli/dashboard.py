@@ -49,18 +49,18 @@ async def _serve_until_signalled(app: Myna, port: int) -> None:
     import asyncio
 
     from bot.dashboard.server import serving
-    from bot.serving.chores import Chores
+    from bot.serving.scheduler import Scheduler
 
-    chores, loop = asyncio.ensure_future(Chores(app).run()), asyncio.get_running_loop()
+    scheduler, loop = asyncio.ensure_future(Scheduler(app).run()), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(chores.cancel))
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(scheduler.cancel))
     with serving(app, port) as port:
         _print_link(app, port)
-        await asyncio.wait([chores])
+        await asyncio.wait([scheduler])
 
 
 def _print_link(app: Myna, port: int) -> None:
-    from bot.dashboard.sessions import LINK_MINUTES, Visitor, issue_link
+    from bot.sessions import LINK_MINUTES, Visitor, issue_link
 
     settings, path = app.settings.dashboard, issue_link(app, Visitor.operator())
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)

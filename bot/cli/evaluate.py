@@ -32,7 +32,7 @@ def evaluate(
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a page of charts.")] = None,
 ) -> None:
     """Score the model on FILE, or cross-validate the FAQ and advise on it."""
-    from bot.teaching.lessons import trainable
+    from bot.training.examples import trainable
     from nlp.evaluation.advice import advise
     from nlp.evaluation.measures import measure
     from nlp.evaluation.validation import cross_validate
@@ -42,7 +42,7 @@ def evaluate(
     tests = read_examples(file) if file else None
     needs_model = bool(report) or not compare
     with open_myna(context, trained=needs_model) as app:
-        examples = [lesson.example for lesson in trainable(app)]
+        examples = [example.pair for example in trainable(app)]
         trials = compare_kinds(examples, tests, app.settings.model, as_json) if compare else []
         if not needs_model:
             return

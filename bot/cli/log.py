@@ -45,9 +45,9 @@ def label(
     ] = None,
 ) -> None:
     """Give a logged message its intent."""
+    from bot.i18n import storable
     from bot.people import OPERATOR
     from bot.teaching import labelling
-    from bot.words import storable
 
     with open_myna(context, tolerant=True) as app:
         message = labelling.label(app, message_id, tag, OPERATOR, rewording and storable(rewording))

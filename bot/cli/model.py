@@ -19,9 +19,9 @@ def train(
     """Train on the FAQ and the labels, as /retrain does."""
     from adapters.markup import plain
     from bot.people import OPERATOR
-    from bot.teaching.reports import describe
-    from bot.teaching.retraining import retrain
-    from bot.teaching.trainer import is_training
+    from bot.training.reports import describe
+    from bot.training.retraining import retrain
+    from bot.training.trainer import is_training
 
     with open_myna(context) as app:
         if is_training(app):

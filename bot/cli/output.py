@@ -31,8 +31,8 @@ def explained(error: Exception) -> str:
     from sqlalchemy.exc import DatabaseError
 
     from adapters.markup import plain
+    from bot.i18n import Catalogue
     from bot.store.database import database_trouble
-    from bot.words import Catalogue
 
     match error:
         case UserError() | InputError():

@@ -39,7 +39,7 @@ def open_myna(context: typer.Context, *, trained: bool = False, tolerant: bool =
 
 
 def _train_if_due(app: Myna, tolerant: bool) -> None:
-    from bot.teaching.trainer import catch_up
+    from bot.training.trainer import catch_up
 
     try:
         catch_up(app)

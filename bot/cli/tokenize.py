@@ -37,7 +37,7 @@ def tokenize(
 
 
 def _live_pipeline(app: Myna) -> Pipeline | None:
-    from bot.teaching.versions import due
+    from bot.training.versions import due
     from nlp.words.pipeline import Pipeline
 
     if app.settings.model.kind == "semantic" or due(app) or app.knowledge.classifier.manifest.kind == "semantic":
@@ -46,11 +46,11 @@ def _live_pipeline(app: Myna) -> Pipeline | None:
 
 
 def _new_pipeline(app: Myna, texts: Sequence[str]) -> Pipeline:
-    from bot.teaching.lessons import trainable
+    from bot.training.examples import trainable
     from nlp.features.tidying import tidy
     from nlp.words.pipeline import Pipeline
     from nlp.words.segmenting import languages_in
 
-    pipeline = Pipeline.fit([tidy(lesson.example.text) for lesson in trainable(app)], app.settings.model)
+    pipeline = Pipeline.fit([tidy(example.pair.text) for example in trainable(app)], app.settings.model)
     say("No pooled, lstm or cnn model is up to date, so the words are numbered from the FAQ and the labels.")
     return pipeline.model_copy(update={"languages": tuple({*pipeline.languages, *languages_in(texts)})})

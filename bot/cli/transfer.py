@@ -59,7 +59,7 @@ def export_file(
     log: Annotated[bool, typer.Option("--log", help="Write the message log instead, as a table or .jsonl.")] = False,
 ) -> None:
     """Write the FAQ, with the edits and labels made in chat, to a file."""
-    from bot.teaching.lessons import exportable, exportable_log
+    from bot.training.examples import exportable, exportable_log
     from nlp.formats import write_faq, write_records
     from nlp.formats.importing import keep_backup
 
@@ -79,7 +79,7 @@ def _stored_faq(settings: "Settings") -> "Faq | None":
     if settings.intents.exists() or not (settings.data_dir.exists() or settings.database_url):
         return None
     from bot.app import Myna
-    from bot.knowledge.loading import faq_of
+    from bot.knowledge.base import faq_of
     from bot.store import state
 
     with closing(Myna(settings)) as app, app.db.read() as connection:

@@ -4,78 +4,76 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from adapters.base import Reply
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.registry import command
 from bot.errors import Refusal
+from bot.i18n import lines, paragraphs
 from bot.people import Role, person_named
 from bot.store import roster
 from bot.store.roster import Roster
-from bot.words import lines, paragraphs
 
 
 @command("mod", Role.ADMIN, argument="action")
-def mod(call: Call) -> Reply:
-    action, _, rest = call.text.partition(" ")
+def mod(ctx: CommandContext) -> Reply:
+    action, _, rest = ctx.text.partition(" ")
     match action.lower(), rest.strip().lower():
         case "add", _:
-            return _add(call, person_named(call.event, rest))
+            return _add(ctx, person_named(ctx.event, rest))
         case "remove", _:
-            return _remove(call, person_named(call.event, rest))
+            return _remove(ctx, person_named(ctx.event, rest))
         case "here" | "chat", "":
-            return _meet_here(call)
+            return _meet_here(ctx)
         case "digest", "on" | "off" as switch:
-            return _digest(call, on=switch == "on")
-    return Reply(paragraphs(_overview(call), call.words("mod.usage")))
+            return _digest(ctx, on=switch == "on")
+    return Reply(paragraphs(_overview(ctx), ctx.words("mod.usage")))
 
 
-def _add(call: Call, person: str) -> Reply:
-    quoted = call.event.quoted
+def _add(ctx: CommandContext, person: str) -> Reply:
+    quoted = ctx.event.quoted
     name = quoted.sender.name if quoted and person.endswith(f":{quoted.sender.id}") else ""
-    with editing_roster(call) as team:
+    with editing_roster(ctx) as team:
         team.moderators[person] = name
-    return Reply(call.words("mod.added", name=name or person))
+    return Reply(ctx.words("mod.added", name=name or person))
 
 
-def _remove(call: Call, person: str) -> Reply:
-    with editing_roster(call) as team:
+def _remove(ctx: CommandContext, person: str) -> Reply:
+    with editing_roster(ctx) as team:
         name = team.moderators.pop(person, None)
     platform, _, user = person.partition(":")
-    listed = call.app.settings.platforms[platform]
+    listed = ctx.app.settings.platforms[platform]
     if user in listed.moderators or user in listed.admins:
         raise Refusal("mod.in_config", name=person)
-    return Reply(call.words("mod.not_one" if name is None else "mod.removed", name=name or person))
+    return Reply(ctx.words("mod.not_one" if name is None else "mod.removed", name=name or person))
 
 
-def _meet_here(call: Call) -> Reply:
-    if call.event.platform not in call.app.settings.platforms:
+def _meet_here(ctx: CommandContext) -> Reply:
+    if ctx.event.platform not in ctx.app.settings.platforms:
         raise Refusal("listen.where")
-    with editing_roster(call) as team:
-        team.moderators_chats[call.event.platform] = call.event.chat
-        team.language = call.words.language
-    return Reply(call.words("mod.here"))
+    with editing_roster(ctx) as team:
+        team.moderators_chats[ctx.event.platform] = ctx.event.chat
+        team.language = ctx.words.language
+    return Reply(ctx.words("mod.here"))
 
 
-def _digest(call: Call, *, on: bool) -> Reply:
-    if on and not call.knowledge.roster.moderators_chats:
+def _digest(ctx: CommandContext, *, on: bool) -> Reply:
+    if on and not ctx.knowledge.roster.moderators_chats:
         raise Refusal("mod.no_chat")
-    with editing_roster(call) as team:
+    with editing_roster(ctx) as team:
         team.digest = on
-    return Reply(call.words("mod.digest_on" if on else "mod.digest_off"))
+    return Reply(ctx.words("mod.digest_on" if on else "mod.digest_off"))
 
 
-def _overview(call: Call) -> str:
-    platforms = call.app.settings.platforms.items()
+def _overview(ctx: CommandContext) -> str:
+    platforms = ctx.app.settings.platforms.items()
     people = {f"{name}:{user}": "" for name, listed in platforms for user in listed.moderators}
-    people |= call.knowledge.roster.moderators
-    entries = [
-        call.words("mod.entry", name=f"{name} ({person})" if name else person) for person, name in people.items()
-    ]
-    return lines([call.words("mod.list"), *entries]) if entries else call.words("mod.none")
+    people |= ctx.knowledge.roster.moderators
+    entries = [ctx.words("mod.entry", name=f"{name} ({person})" if name else person) for person, name in people.items()]
+    return lines([ctx.words("mod.list"), *entries]) if entries else ctx.words("mod.none")
 
 
 @contextmanager
-def editing_roster(call: Call) -> Iterator[Roster]:
-    with call.app.changing() as connection:
+def editing_roster(ctx: CommandContext) -> Iterator[Roster]:
+    with ctx.app.changing() as connection:
         team = roster.load(connection)
         yield team
         roster.save(connection, team)

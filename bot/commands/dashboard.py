@@ -1,17 +1,17 @@
 """/dashboard: a link that signs the caller in."""
 
 from adapters.base import Reply
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.registry import command
-from bot.dashboard.sessions import LINK_MINUTES, Visitor, issue_link
 from bot.errors import Refusal
+from bot.i18n import Markdown
 from bot.people import Role
-from bot.words import Markdown
+from bot.sessions import LINK_MINUTES, Visitor, issue_link
 
 
 @command("dashboard", Role.MODERATOR, private=True)
-def dashboard(call: Call) -> Reply:
-    if not (site := call.app.settings.dashboard.public_url):
+def dashboard(ctx: CommandContext) -> Reply:
+    if not (site := ctx.app.settings.dashboard.public_url):
         raise Refusal("dashboard.no_url")
-    link = Markdown(site + issue_link(call.app, Visitor.of(call.event)))
-    return call.screen(call.words("dashboard.link", link=link, minutes=LINK_MINUTES))
+    link = Markdown(site + issue_link(ctx.app, Visitor.of(ctx.event)))
+    return ctx.screen(ctx.words("dashboard.link", link=link, minutes=LINK_MINUTES))

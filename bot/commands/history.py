@@ -8,40 +8,40 @@ from sqlalchemy import Row
 from adapters.base import Reply
 from adapters.markup import plain
 from bot.buttons import PAGE, button, numbered
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.registry import press
+from bot.i18n import lines, paragraphs
 from bot.people import Role
 from bot.store import edits
 from bot.teaching import editing
-from bot.teaching.trainer import train_if_due
-from bot.words import lines, paragraphs
+from bot.training.trainer import train_if_due
 
 
 @press("history", Role.MODERATOR)
-def history(call: Call) -> Reply:
-    return _listing(call, "")
+def history(ctx: CommandContext) -> Reply:
+    return _listing(ctx, "")
 
 
 @press("undo", Role.MODERATOR)
-def undo(call: Call, change: int) -> Reply:
-    editing.undo(call.app, change)
-    train_if_due(call.app)
-    return _listing(call, call.words("teach.undone"))
+def undo(ctx: CommandContext, change: int) -> Reply:
+    editing.undo(ctx.app, change)
+    train_if_due(ctx.app)
+    return _listing(ctx, ctx.words("teach.undone"))
 
 
-def _listing(call: Call, note: str) -> Reply:
-    with call.app.db.read() as connection:
+def _listing(ctx: CommandContext, note: str) -> Reply:
+    with ctx.app.db.read() as connection:
         rows = edits.history(connection, 10 * PAGE)
     # The first edit of a change says what it was.
     changes = list({row.change: row for row in rows if row.state == "active"}.values())[:PAGE]
 
     def line(row: Row[Any]) -> str:
-        author = call.knowledge.roster.moderators.get(row.author) or row.author
-        what = plain(call.words(f"history.{row.kind}", tag=row.tag))
+        author = ctx.knowledge.roster.moderators.get(row.author) or row.author
+        what = plain(ctx.words(f"history.{row.kind}", tag=row.tag))
         return f"{datetime.fromtimestamp(row.time):%Y-%m-%d %H:%M} {author}: {what}"
 
     text, buttons = numbered(changes, line, lambda row: ["undo", row.change])
-    heading = call.words("history.heading" if changes else "history.none")
-    return call.screen(
-        paragraphs(note, lines([heading, text])), [*buttons, [button(call.words("teach.all"), "browse", 0)]]
+    heading = ctx.words("history.heading" if changes else "history.none")
+    return ctx.screen(
+        paragraphs(note, lines([heading, text])), [*buttons, [button(ctx.words("teach.all"), "browse", 0)]]
     )

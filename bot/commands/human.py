@@ -3,46 +3,46 @@
 from adapters.base import Reply
 from bot.buttons import PAGE, numbered
 from bot.commands.answers import own_message, words_for
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
 from bot.conversation import handover
+from bot.i18n import Words, lines
 from bot.people import Role, person_named
-from bot.words import Words, lines
 
 
 @command("human", Role.MEMBER, argument="message")
-def human(call: Call) -> Reply:
-    return _hand_over(call, call.words)
+def human(ctx: CommandContext) -> Reply:
+    return _hand_over(ctx, ctx.words)
 
 
 @press("human", Role.MEMBER)
-def human_button(call: Call, message_id: int) -> Reply:
-    return _hand_over(call, words_for(call, own_message(call, message_id)))
+def human_button(ctx: CommandContext, message_id: int) -> Reply:
+    return _hand_over(ctx, words_for(ctx, own_message(ctx, message_id)))
 
 
 @command("release", Role.MODERATOR, argument="id")
-def release(call: Call) -> Reply:
-    if call.text or call.event.quoted:
-        return _release(call, person_named(call.event))
-    waiting = handover.waiting(call.app)
+def release(ctx: CommandContext) -> Reply:
+    if ctx.text or ctx.event.quoted:
+        return _release(ctx, person_named(ctx.event))
+    waiting = handover.waiting(ctx.app)
     if not waiting:
-        return Reply(call.words("human.none_waiting"))
+        return Reply(ctx.words("human.none_waiting"))
     if len(waiting) == 1:
-        return _release(call, next(iter(waiting)))
+        return _release(ctx, next(iter(waiting)))
     text, rows = numbered(list(waiting)[:PAGE], waiting.__getitem__, lambda person: ["release", *person.split(":")])
-    return Reply(lines([call.words("human.whom"), text]), rows)
+    return Reply(lines([ctx.words("human.whom"), text]), rows)
 
 
 @press("release", Role.MODERATOR)
-def release_button(call: Call, platform: str, user: str) -> Reply:
-    return _release(call, f"{platform}:{user}")
+def release_button(ctx: CommandContext, platform: str, user: str) -> Reply:
+    return _release(ctx, f"{platform}:{user}")
 
 
-def _hand_over(call: Call, words: Words) -> Reply:
-    minutes = f"{call.app.settings.conversation.human_minutes:g}"
-    return Reply(words(f"human.{handover.hand_over(call.app, call.event, call.text)}", minutes=minutes))
+def _hand_over(ctx: CommandContext, words: Words) -> Reply:
+    minutes = f"{ctx.app.settings.conversation.human_minutes:g}"
+    return Reply(words(f"human.{handover.hand_over(ctx.app, ctx.event, ctx.text)}", minutes=minutes))
 
 
-def _release(call: Call, person: str) -> Reply:
-    name = handover.release(call.app, person)
-    return Reply(call.words("human.released", name=name) if name else call.words("human.not_waiting"))
+def _release(ctx: CommandContext, person: str) -> Reply:
+    name = handover.release(ctx.app, person)
+    return Reply(ctx.words("human.released", name=name) if name else ctx.words("human.not_waiting"))

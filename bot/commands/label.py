@@ -4,7 +4,7 @@ import re
 
 from adapters.base import Reply
 from bot.commands import review
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.picking import tag_completions
 from bot.commands.registry import command
 from bot.conversation.belated import log_unanswered, owe_answer
@@ -19,28 +19,28 @@ _REWORDED = re.compile(r"(.*?)(?:\s+(?:--|—)?as\s|\|)(.*)", re.DOTALL)
 
 
 @command("label", Role.MODERATOR, argument="intent", complete=tag_completions, private=True, on_messages=True)
-def label(call: Call) -> Reply:
-    message, rest = _subject(call)
+def label(ctx: CommandContext) -> Reply:
+    message, rest = _subject(ctx)
     if not rest:
-        return review.card(call, review.SINGLE, message.id)
-    parts = None if call.knowledge.index.find_tag(rest) else _REWORDED.fullmatch(rest)
+        return review.card(ctx, review.SINGLE, message.id)
+    parts = None if ctx.knowledge.index.find_tag(rest) else _REWORDED.fullmatch(rest)
     tag, rewording = (parts[1].strip(), parts[2].strip().strip('"“”')) if parts else (rest, None)
-    return review.labelled(call, review.SINGLE, labelling.label(call.app, message.id, tag, call.person, rewording))
+    return review.labelled(ctx, review.SINGLE, labelling.label(ctx.app, message.id, tag, ctx.person, rewording))
 
 
-def _subject(call: Call) -> tuple[Message, str]:
+def _subject(ctx: CommandContext) -> tuple[Message, str]:
     """The message to label, and the rest of the argument."""
-    if quoted := call.event.quoted:
+    if quoted := ctx.event.quoted:
         if not quoted.text.strip():
             raise Refusal("label.no_text")
-        message = labelling.logged(call.app, log_unanswered(call.app, quoted))
-        owe_answer(call.app, message, quoted)
-        return message, call.text
-    if numbered := _NUMBERED.fullmatch(call.text):
-        return labelling.logged(call.app, int(numbered[1])), (numbered[2] or "").strip()
-    with call.app.db.read() as connection:
-        own = messages.exchange(connection, call.person, call.event.chat.id, 1)
+        message = labelling.logged(ctx.app, log_unanswered(ctx.app, quoted))
+        owe_answer(ctx.app, message, quoted)
+        return message, ctx.text
+    if numbered := _NUMBERED.fullmatch(ctx.text):
+        return labelling.logged(ctx.app, int(numbered[1])), (numbered[2] or "").strip()
+    with ctx.app.db.read() as connection:
+        own = messages.exchange(connection, ctx.person, ctx.event.chat.id, 1)
     # In a group this may be a reply to the bot, and then the caller does not mean their own message.
-    if not own or not call.text or not call.event.chat.private:
+    if not own or not ctx.text or not ctx.event.chat.private:
         raise Refusal("label.usage")
-    return own[0], call.text
+    return own[0], ctx.text

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from adapters.base import MenuEntry, Reply
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.errors import Refusal
+from bot.i18n import Catalogue
 from bot.people import Role
-from bot.words import Catalogue
 
 Outcome = Reply | list[Reply]
 Handler = TypeVar("Handler", bound=Callable[..., Outcome])
-Completer = Callable[[Call], Sequence[tuple[str, str]]]
+Completer = Callable[[CommandContext], Sequence[tuple[str, str]]]
 
 _LONGEST_NUMBER = 18
 """Digits that a database's integer is sure to hold."""
@@ -22,7 +22,7 @@ _LONGEST_NUMBER = 18
 @dataclass(frozen=True)
 class Command:
     name: str
-    handler: Callable[[Call], Outcome]
+    handler: Callable[[CommandContext], Outcome]
     role: Role
     argument: str
     required: bool
@@ -38,14 +38,14 @@ class Press:
     role: Role
     anywhere: bool
 
-    def __call__(self, call: Call, arguments: Sequence[str]) -> Outcome:
+    def __call__(self, ctx: CommandContext, arguments: Sequence[str]) -> Outcome:
         """The arguments come from a payload, which anyone can forge."""
         kinds = [parameter.annotation for parameter in inspect.signature(self.handler).parameters.values()][1:]
         try:
             values = [_number(text) if kind is int else text for kind, text in zip(kinds, arguments, strict=True)]
         except ValueError:
             raise Refusal("button.stale") from None
-        return self.handler(call, *values)
+        return self.handler(ctx, *values)
 
 
 COMMANDS: dict[str, Command] = {}
@@ -73,7 +73,7 @@ def command(
 
 
 def press(name: str, role: Role, *, anywhere: bool = False) -> Callable[[Handler], Handler]:
-    """The handler takes the call, then the payload's arguments as `int` or `str`."""
+    """The handler takes the context, then the payload's arguments as `int` or `str`."""
 
     def register(handler: Handler) -> Handler:
         assert name not in PRESSES

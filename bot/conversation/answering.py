@@ -15,11 +15,11 @@ from bot.conversation.dialog import Dialog, dialog_key, load_dialog, save_dialog
 from bot.conversation.handover import handover_key
 from bot.conversation.topic_titles import with_titles
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Turn
+from bot.i18n import lines
 from bot.knowledge.index import short_id
 from bot.people import TERMINAL, Role, person_of
 from bot.store import memory, messages, questions, tallies
 from bot.store.messages import Mode, NewMessage
-from bot.words import lines
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness

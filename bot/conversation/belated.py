@@ -7,7 +7,7 @@ from bot.conversation.dialog import Dialog
 from bot.conversation.turns import Turn
 from bot.knowledge.index import answerable
 from bot.store import memory, messages
-from bot.store.inbox import STORED_EVENT
+from bot.store.event_queue import STORED_EVENT
 from bot.store.messages import Message
 
 _OWED_FOR = 3600

@@ -5,8 +5,8 @@ from dataclasses import replace
 from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.conversation.access import is_open
+from bot.i18n import Words, paragraphs
 from bot.store import consents, memory, messages, notices, roster
-from bot.words import Words, paragraphs
 
 _REMEMBERED_FOR = 3600
 

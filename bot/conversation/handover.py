@@ -7,9 +7,9 @@ from adapters.markup import plain
 from bot.app import Myna
 from bot.buttons import button
 from bot.conversation.team import tell_moderators
+from bot.i18n import lines, shorten
 from bot.people import person_of
 from bot.store import memory, messages
-from bot.words import lines, shorten
 
 _PREFIX = "human:"
 _QUOTED = 4

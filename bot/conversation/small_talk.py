@@ -7,9 +7,9 @@ import threading
 from typing import TYPE_CHECKING
 
 from bot.errors import UserError
+from bot.i18n import Words
 from bot.store import generator as stored
 from bot.store.database import Database
-from bot.words import Words
 from nlp.errors import InputError
 
 if TYPE_CHECKING:

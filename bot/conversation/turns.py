@@ -11,9 +11,9 @@ from bot.app import Myna
 from bot.conversation.actions import ActionFailed, Request
 from bot.conversation.choosing import Chooser
 from bot.conversation.dialog import Dialog
+from bot.i18n import Markdown, Words, paragraphs, shorten, storable
 from bot.store import memory
 from bot.store.roster import place_of
-from bot.words import Markdown, Words, paragraphs, shorten, storable
 from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render

@@ -1,1 +1,1 @@
-"""The web pages and the HTTP API. Only `settings` and `sessions` are imported while the dashboard is off."""
+"""The web pages and the HTTP API. Nothing here is imported while the dashboard is off."""

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bot.conversation.choosing import classification
 from bot.dashboard.rendering import app_of
+from bot.i18n import storable
 from bot.serving.health import healthy
-from bot.words import storable
 from nlp.guess import Decision
 
 LONGEST_TEXT = 20_000

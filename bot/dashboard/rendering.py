@@ -11,9 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from adapters.markup import plain
 from bot.app import Myna
+from bot.i18n import Words, shorten
 from bot.people import TERMINAL
 from bot.teaching.stats import share
-from bot.words import Words, shorten
 from nlp.examples import OFF_TOPIC
 from nlp.language import languages
 

@@ -13,10 +13,10 @@ from starlette.types import Scope
 from adapters.markup import plain
 from bot.app import Myna
 from bot.dashboard import api
+from bot.dashboard.context import LARGEST_FORM, Denied, wants_json
 from bot.dashboard.guard import Guard
 from bot.dashboard.pages import conversations, editor, inbox, intents, labels, models, overview, signin, transfer
 from bot.dashboard.rendering import STATIC, render, words_for
-from bot.dashboard.visit import LARGEST_FORM, Denied, wants_json
 from bot.errors import Refusal, UserError
 from bot.store.database import database_trouble
 from nlp.errors import InputError

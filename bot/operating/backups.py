@@ -12,10 +12,10 @@ from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 
 from bot.errors import UserError
-from bot.knowledge.loading import faq_of
-from bot.serving.presence import while_stopped
+from bot.knowledge.base import faq_of
+from bot.serving.cluster import while_stopped
 from bot.settings import Settings
-from bot.store import inbox, state, tables
+from bot.store import event_queue, state, tables
 from bot.store.copying import copy, copy_file
 from bot.store.database import FILE, Database, is_damage
 from bot.teaching import faq_file
@@ -42,7 +42,7 @@ def back_up(db: Database, file: Path) -> None:
         with closing(Database(folder)) as duplicate:
             copy(db, duplicate)
             with duplicate.write() as connection:
-                inbox.abandon(connection)  # They will have been answered long before a restore.
+                event_queue.abandon(connection)  # They will have been answered long before a restore.
                 connection.exec_driver_sql(f"PRAGMA application_id = {_MARK}")
             if not duplicate.is_sound():
                 raise UserError(f"The database is damaged, so {file} was not written. `myna doctor` says what to do.")

@@ -12,12 +12,12 @@ from sqlalchemy.exc import DatabaseError
 from adapters.base import SetupError
 from bot.conversation.actions import Actions
 from bot.errors import UserError
-from bot.knowledge.loading import open_model
+from bot.i18n import Catalogue
+from bot.knowledge.base import open_model
 from bot.operating.starting import HOW_TO_REACH, WHERE_TOKENS_ARE, profile_of
 from bot.settings import Settings, load_settings
-from bot.store import inbox, memory, models, peers
+from bot.store import event_queue, memory, models, peers
 from bot.store.database import FILE, Database, database_trouble
-from bot.words import Catalogue
 from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
@@ -127,7 +127,7 @@ def _data(settings: Settings) -> Iterator[Finding]:
         yield from _postgresql(db, settings) if db.shared else _sqlite(db)
         with db.write() as connection:
             memory.put(connection, "written", True, seconds=1)  # Fails where a real write would.
-            waiting = inbox.count(connection)
+            waiting = event_queue.count(connection)
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")
         yield from _model(db, settings)

@@ -1,1 +1,1 @@
-"""The running bot: its queue, its platforms and its chores."""
+"""The running bot: its queue, its platforms and its periodic tasks."""

@@ -10,11 +10,11 @@ from typing import TypeVar
 from adapters.base import Event, Reply, SetupError, Undeliverable
 from bot.app import Myna
 from bot.commands import routing
-from bot.commands.call import Call
+from bot.commands.context import CommandContext
 from bot.commands.registry import menu
+from bot.i18n import storable
 from bot.people import staff_of
 from bot.serving import metrics
-from bot.words import storable
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Desk:
     def apology(self, event: Event) -> list[Reply]:
         log.exception("A %s on %s could not be handled.", event.kind, event.platform)
         metrics.FAILURES.labels(event.platform, "handle").inc()
-        return [Reply(Call(self.app, event).words("answer.failed"))] if event.addressed else []
+        return [Reply(CommandContext(self.app, event).words("answer.failed"))] if event.addressed else []
 
     async def deliver(self, event: Event, replies: Sequence[Reply]) -> None:
         try:
@@ -69,7 +69,7 @@ class Desk:
             log.warning("A reply could not be sent on %s: %s", event.platform, error)
             metrics.FAILURES.labels(event.platform, "send").inc()
             if not event.chat.private and any(reply.mode == "private" for reply in replies):
-                await self.deliver(event, [Reply(Call(self.app, event).words("access.write_first"))])
+                await self.deliver(event, [Reply(CommandContext(self.app, event).words("access.write_first"))])
         except SetupError:
             raise
         except Exception:

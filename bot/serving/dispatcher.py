@@ -18,12 +18,12 @@ from bot.conversation.answering import Answer, answer
 from bot.people import Role, conversation_of
 from bot.serving import metrics
 from bot.serving.batching import Batcher
+from bot.serving.cluster import Cluster
 from bot.serving.desk import Desk, tidied
 from bot.serving.flood import FloodGuard
-from bot.serving.sharing import Sharing
-from bot.store import inbox
+from bot.store import event_queue
 from bot.store.database import is_outage
-from bot.store.inbox import Entry
+from bot.store.event_queue import Entry
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Dispatcher(Desk):
         self._woken: dict[str, bool] = {}
         """Conversations that have something new, each with whether this process received it."""
         self._stopping = False
-        self.sharing = Sharing(app, self._take_up, self._let_go)
+        self.cluster = Cluster(app, self._take_up, self._let_go)
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
         self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
@@ -63,7 +63,7 @@ class Dispatcher(Desk):
 
     @property
     def processes(self) -> int:
-        return self.sharing.processes
+        return self.cluster.processes
 
     async def receive(self, events: Sequence[Event]) -> None:
         heard = [tidied(event) for event in events if is_heard(self.app, event)]
@@ -79,7 +79,7 @@ class Dispatcher(Desk):
 
         def waiting(platform: str) -> list[str]:
             with self.app.db.read() as connection:
-                return inbox.conversations(connection, [platform], MOST_LANES)
+                return event_queue.conversations(connection, [platform], MOST_LANES)
 
         for platform in self.app.platforms.adapters:
             for conversation in await self.in_thread(partial(waiting, platform)):
@@ -119,11 +119,11 @@ class Dispatcher(Desk):
             self._lanes_on[platform] += 1
 
     async def _serve(self, platform: str, conversation: str) -> None:
-        ours, size = False, inbox.PAGE
+        ours, size = False, event_queue.PAGE
         try:
             while conversation in self._woken:
                 received = self._woken.pop(conversation)
-                if not (ours := ours or await self.sharing.take(conversation, or_pass_on=received)):
+                if not (ours := ours or await self.cluster.take(conversation, or_pass_on=received)):
                     continue
                 page = (await self._reading.submit(conversation))[:size]
                 if len(page) == size:
@@ -137,7 +137,7 @@ class Dispatcher(Desk):
             self._woken.pop(conversation, None)
             del self._lanes[conversation]
             self._lanes_on[platform] -= 1
-            self.sharing.free(conversation)
+            self.cluster.free(conversation)
 
     async def _serve_page(self, platform: str, page: Sequence[Entry]) -> bool:
         """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
@@ -209,23 +209,23 @@ class Dispatcher(Desk):
 
     def _store(self, events: Sequence[Event]) -> list[None]:
         with self.app.db.write() as connection:
-            inbox.add(connection, events)
+            event_queue.add(connection, events)
         return [None] * len(events)
 
     def _read(self, conversations: Sequence[str]) -> list[list[Entry]]:
         try:
             with self.app.db.read() as connection:
-                return inbox.waiting(connection, conversations)
+                return event_queue.waiting(connection, conversations)
         except Exception as error:
             if is_outage(error):
                 raise
         with self.app.db.write() as connection:
             log.error(
-                "Dropped stored events that cannot be read: %s.", inbox.drop_unreadable(connection, conversations)
+                "Dropped stored events that cannot be read: %s.", event_queue.drop_unreadable(connection, conversations)
             )
-            return inbox.waiting(connection, conversations)
+            return event_queue.waiting(connection, conversations)
 
     def _finish(self, ids: Sequence[int]) -> list[None]:
         with self.app.db.write() as connection:
-            inbox.finish(connection, ids)
+            event_queue.finish(connection, ids)
         return [None] * len(ids)

@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from adapters.base import Core
 from bot.app import Myna
 from bot.serving import health
-from bot.store import inbox, questions, tallies
+from bot.store import event_queue, questions, tallies
 
 _counted = CollectorRegistry()
 ProcessCollector(registry=_counted)
@@ -53,7 +53,7 @@ class _Readings(Collector):
         if parts["model"] and (model := app.knowledge.model):
             yield GaugeMetricFamily("myna_model_version", "The version that answers.", model.version)
             with app.db.read() as connection:
-                waiting, unlabelled = inbox.count(connection), questions.count(connection)
+                waiting, unlabelled = event_queue.count(connection), questions.count(connection)
                 totals = tallies.totals(connection, date.min, "platform")
             yield GaugeMetricFamily("myna_events_waiting", "Events that no process has answered yet.", waiting)
             yield GaugeMetricFamily("myna_questions_to_review", "Questions that wait for a label.", unlabelled)

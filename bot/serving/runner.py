@@ -13,11 +13,11 @@ from typing import Any
 from adapters.base import Adapter, SetupError
 from bot.app import Myna
 from bot.errors import UserError
-from bot.serving.chores import Chores, every
+from bot.serving.cluster import sole_server
 from bot.serving.desk import Desk
 from bot.serving.dispatcher import Dispatcher
 from bot.serving.monitoring import monitored
-from bot.serving.presence import sole_server
+from bot.serving.scheduler import Scheduler, every
 from bot.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -50,15 +50,15 @@ async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> 
     dispatcher = Dispatcher(app)
     async with monitored(app, dispatcher):
         platforms = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
-        background = asyncio.gather(Chores(app).run(), every(1, dispatcher.resume))
-        sharing, stopping = asyncio.create_task(dispatcher.sharing.run()), asyncio.create_task(stop.wait())
+        background = asyncio.gather(Scheduler(app).run(), every(1, dispatcher.resume))
+        cluster, stopping = asyncio.create_task(dispatcher.cluster.run()), asyncio.create_task(stop.wait())
         ends: list[asyncio.Future[Any]] = [platforms, stopping]
         try:
             await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         finally:
             await _cancel(platforms, background, stopping)
             await dispatcher.stop(FINISHING_SECONDS)
-            await _cancel(sharing)
+            await _cancel(cluster)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(1):
                     await asyncio.gather(*(adapter.close() for adapter in adapters), return_exceptions=True)
@@ -87,7 +87,7 @@ async def serve_until_signalled(app: Myna, adapters: Sequence[Adapter]) -> None:
 async def chat(app: Myna, terminal: Adapter) -> None:
     await terminal.open(Desk(app))
     app.platforms.connect(terminal)
-    background = asyncio.ensure_future(Chores(app).run())
+    background = asyncio.ensure_future(Scheduler(app).run())
     try:
         await terminal.listen()
     finally:

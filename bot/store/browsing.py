@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from bot.store import messages
 from bot.store.messages import Message
-from bot.store.models import Lesson, lessons_of
-from bot.store.tables import labels, lessons
+from bot.store.models import TrainingExample, examples_of
+from bot.store.tables import labels, training_examples
 from bot.store.tables import messages as log
 
 Kind = Literal["", "unanswered", "wrong", "labelled", "unlabelled"]
@@ -62,10 +62,10 @@ def page(
     return Page(found, before if before > first else 0)
 
 
-def lessons_under(connection: Connection, version: int, tags: Collection[str]) -> dict[str, list[Lesson]]:
-    found: dict[str, list[Lesson]] = {}
-    for lesson in lessons_of(connection, version, lessons.c.tag.in_(tags)):
-        found.setdefault(lesson.tag, []).append(lesson)
+def examples_under(connection: Connection, version: int, tags: Collection[str]) -> dict[str, list[TrainingExample]]:
+    found: dict[str, list[TrainingExample]] = {}
+    for example in examples_of(connection, version, training_examples.c.tag.in_(tags)):
+        found.setdefault(example.tag, []).append(example)
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, insert, select, update
 
 from bot.store.database import Database
-from bot.store.tables import archives, embeddings, lessons, models
+from bot.store.tables import archives, embeddings, models, training_examples
 from nlp.examples import Example
 
 KEPT = 5
@@ -19,7 +19,7 @@ _WHOLE = models.c.state != "partial"
 Version = Row[Any]
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     """An example, and where it came from: a labelled message, or else the FAQ."""
 
     text: str
@@ -28,7 +28,7 @@ class Lesson(NamedTuple):
     reworded: bool = False
 
     @property
-    def example(self) -> Example:
+    def pair(self) -> Example:
         return Example(self.text, self.tag)
 
 
@@ -47,17 +47,19 @@ def archive(connection: Connection, version: int) -> bytes:
     return b"".join(connection.scalars(parts))
 
 
-def lessons_of(connection: Connection, version: int | None, *conditions: ColumnElement[bool]) -> list[Lesson]:
-    columns = (lessons.c[name] for name in Lesson._fields)
+def examples_of(connection: Connection, version: int | None, *conditions: ColumnElement[bool]) -> list[TrainingExample]:
+    columns = (training_examples.c[name] for name in TrainingExample._fields)
     rows = connection.execute(
-        select(*columns).where(lessons.c.model_id == version, *conditions).order_by(lessons.c.position)
+        select(*columns)
+        .where(training_examples.c.model_id == version, *conditions)
+        .order_by(training_examples.c.position)
     )
-    return [Lesson(*row) for row in rows]
+    return [TrainingExample(*row) for row in rows]
 
 
-def labelled_lessons(connection: Connection) -> Sequence[Row[Any]]:
-    """Every version's lessons that came from a message."""
-    return connection.execute(select(lessons).where(lessons.c.message_id > 0)).all()
+def labelled_examples(connection: Connection) -> Sequence[Row[Any]]:
+    """Every version's examples that came from a message."""
+    return connection.execute(select(training_examples).where(training_examples.c.message_id > 0)).all()
 
 
 def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any]) -> int:
@@ -71,12 +73,12 @@ def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any]) -> 
     return version
 
 
-def publish(connection: Connection, version: int, learned: Sequence[Lesson]) -> None:
+def publish(connection: Connection, version: int, learned: Sequence[TrainingExample]) -> None:
     """Makes a staged version live, drops the tainted, and leaves the oldest to `prune`."""
     connection.execute(update(models).where(models.c.state == "live").values(state="old"))
     connection.execute(update(models).where(models.c.id == version).values(state="live"))
-    rows = [{"model_id": version, "position": place, **lesson._asdict()} for place, lesson in enumerate(learned)]
-    connection.execute(insert(lessons), rows)
+    rows = [{"model_id": version, "position": place, **example._asdict()} for place, example in enumerate(learned)]
+    connection.execute(insert(training_examples), rows)
     connection.execute(delete(models).where(models.c.tainted))
     kept = [old.id for old in servable(connection)][:KEPT]
     connection.execute(update(models).where(models.c.id.not_in(kept)).values(state="partial"))
@@ -95,10 +97,10 @@ def step_back(connection: Connection, previous: int) -> None:
 
 
 def unlearn(connection: Connection, forbidden: Collection[Row[Any]]) -> None:
-    """Erases lessons and drops the versions that learned them. The live one stays, tainted, until it is replaced."""
-    for lesson in forbidden:
-        connection.execute(delete(lessons).filter_by(model_id=lesson.model_id, position=lesson.position))
-    learners = models.c.id.in_({lesson.model_id for lesson in forbidden})
+    """Erases examples and drops the versions that learned them. The live one stays, tainted, until it is replaced."""
+    for example in forbidden:
+        connection.execute(delete(training_examples).filter_by(model_id=example.model_id, position=example.position))
+    learners = models.c.id.in_({example.model_id for example in forbidden})
     connection.execute(update(models).where(learners).values(tainted=True))
     connection.execute(delete(models).where(models.c.tainted, models.c.state != "live"))
 

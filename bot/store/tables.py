@@ -140,7 +140,7 @@ archives = Table(
 )
 
 # What each model version learned from.
-lessons = Table(
+training_examples = Table(
     "lessons",
     metadata,
     Column("model_id", ForeignKey(models.c.id, ondelete="CASCADE"), primary_key=True),

@@ -1,1 +1,1 @@
-"""From a logged message to a better model: labels, edits, review and retraining."""
+"""What the team does to the bot's knowledge: labels, edits, review and erasure."""

@@ -8,7 +8,7 @@ import numpy as np
 from bot.app import Myna
 from bot.knowledge.snapshot import Knowledge
 from bot.store import browsing
-from bot.store.models import Lesson
+from bot.store.models import TrainingExample
 from nlp.faq.intents import Intent
 from nlp.features.ngrams import sketch
 from nlp.guess import Guess
@@ -28,7 +28,7 @@ class Explanation(NamedTuple):
     """The tag of a pattern or a label that equals the text, which then decides."""
     ranking: Sequence[tuple[str, float]]
     """The model's own, also where it does not decide."""
-    nearest: Sequence[tuple[Lesson, float]]
+    nearest: Sequence[tuple[TrainingExample, float]]
     """Among what the model learned for its best guesses, each with its likeness to the text."""
 
 
@@ -45,9 +45,9 @@ def explain(app: Myna, text: str) -> Explanation:
     ranking = [(tag, score) for tag, score in modelled.ranking if tag in knowledge.faq.intents]
     assert knowledge.model
     with app.db.read() as connection:
-        learned = browsing.lessons_under(connection, knowledge.model.version, [tag for tag, _ in ranking[:3]])
-    candidates = [lesson for lessons in learned.values() for lesson in _spelled_like(text, lessons)]
-    vectors = knowledge.classifier.embed([text, *(lesson.text for lesson in candidates)])
+        learned = browsing.examples_under(connection, knowledge.model.version, [tag for tag, _ in ranking[:3]])
+    candidates = [example for examples in learned.values() for example in _spelled_like(text, examples)]
+    vectors = knowledge.classifier.embed([text, *(example.text for example in candidates)])
     likeness = zip(candidates, np.clip(vectors[1:] @ vectors[0], 0, 1).tolist(), strict=True)
     return Explanation(guess, knowledge.known(text), ranking, sorted(likeness, key=lambda pair: -pair[1])[:NEAREST])
 
@@ -70,8 +70,8 @@ def overlaps(knowledge: Knowledge, intent: Intent) -> list[Overlap]:
     return list(found.values())
 
 
-def _spelled_like(text: str, lessons: Sequence[Lesson]) -> list[Lesson]:
+def _spelled_like(text: str, examples: Sequence[TrainingExample]) -> list[TrainingExample]:
     """A first choice by spelling, as encoding every example of a large intent would take seconds."""
-    lessons = lessons[-_SPELLED_PER_INTENT:]
-    vectors = sketch([text, *(lesson.text for lesson in lessons)])
-    return [lessons[place] for place in np.argsort(-(vectors[1:] @ vectors[0]))[:_ENCODED_PER_INTENT]]
+    examples = examples[-_SPELLED_PER_INTENT:]
+    vectors = sketch([text, *(example.text for example in examples)])
+    return [examples[place] for place in np.argsort(-(vectors[1:] @ vectors[0]))[:_ENCODED_PER_INTENT]]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from bot.app import Myna
 from bot.errors import UserError
-from bot.knowledge.loading import faq_of
+from bot.knowledge.base import faq_of
 from bot.knowledge.overlay import overruled, with_edits
 from bot.starter import starter_file
 from bot.store import edits, memory, notices, state

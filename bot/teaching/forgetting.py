@@ -8,8 +8,8 @@ from uuid import uuid4
 from sqlalchemy import Connection, Row
 
 from bot.app import Myna
-from bot.store import consents, inbox, labels, memory, messages, models, questions, state
-from bot.teaching.lessons import may_train
+from bot.store import consents, event_queue, labels, memory, messages, models, questions, state
+from bot.training.examples import may_train
 
 _EXPIRED_AT_ONCE = 2000
 """Few enough that replies do not wait for the transaction."""
@@ -54,14 +54,14 @@ def withdraw_consent(app: Myna, person: str, chat: str) -> bool:
 
 
 def unlearn(app: Myna, connection: Connection) -> bool:
-    """Removes every trace of lessons that may no longer train, but for the live model, which it marks."""
+    """Removes every trace of examples that may no longer train, but for the live model, which it marks."""
     labelled = {message.id: message for message in labels.every(connection)}
 
-    def allowed(lesson: Row[Any]) -> bool:
-        message = labelled.get(lesson.message_id) or messages.get(connection, lesson.message_id)
-        return message is not None and (lesson.reworded or may_train(app.settings, message))
+    def allowed(example: Row[Any]) -> bool:
+        message = labelled.get(example.message_id) or messages.get(connection, example.message_id)
+        return message is not None and (example.reworded or may_train(app.settings, message))
 
-    if forbidden := [lesson for lesson in models.labelled_lessons(connection) if not allowed(lesson)]:
+    if forbidden := [example for example in models.labelled_examples(connection) if not allowed(example)]:
         models.unlearn(connection, forbidden)
         models.cache_embeddings(connection, {})
     return bool(forbidden)
@@ -76,5 +76,5 @@ def expire(app: Myna) -> None:
         time.sleep(0.01)  # Lets a waiting writer in.
     with app.db.write() as connection:
         memory.expire(connection)
-        inbox.expire(connection)
+        event_queue.expire(connection)
         unlearn(app, connection)  # Also catches `train_on_messages` being turned off.

@@ -8,8 +8,8 @@ from bot.app import Myna
 from bot.errors import Refusal
 from bot.store import labels, messages, questions
 from bot.store.messages import Message
-from bot.store.models import Lesson
-from bot.teaching.lessons import may_train
+from bot.store.models import TrainingExample
+from bot.training.examples import may_train
 from nlp.text import normalise
 
 
@@ -57,9 +57,9 @@ def set_aside(connection: Connection, ids: Collection[int]) -> None:
             questions.reopen(connection, message, questions.DOUBTED)
 
 
-def still_labelled(connection: Connection, lessons: Collection[Lesson]) -> set[int]:
-    """The messages whose label is still the one that these lessons came from."""
-    taught = {(lesson.message_id, lesson.tag) for lesson in lessons}
+def still_labelled(connection: Connection, examples: Collection[TrainingExample]) -> set[int]:
+    """The messages whose label is still the one that these examples came from."""
+    taught = {(example.message_id, example.tag) for example in examples}
     return {message.id for message in labels.every(connection) if (message.id, message.label) in taught}
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from bot.app import Myna
+from bot.i18n import Markdown, Words, lines, shorten
 from bot.store import questions, tallies
 from bot.store.questions import Question
-from bot.words import Markdown, Words, lines, shorten
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from bot.platforms import Platforms
 from bot.serving.desk import tidied
 from bot.settings import Settings
 from bot.store import messages
-from bot.teaching import faq_file, trainer
+from bot.teaching import faq_file
+from bot.training import trainer
 from nlp.guess import Guess
 
 FAQ = {

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.teaching import retraining, trainer
+from bot.training import retraining, trainer
 from tests.bot.community import Community
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from adapters.markup import parse
 from bot.conversation.choosing import Chooser
 from bot.conversation.responses import Rotation
-from bot.words import Catalogue, storable
+from bot.i18n import Catalogue, storable
 from nlp.guess import Guess
 from tests.bot.community import FAQ, GROUP
 

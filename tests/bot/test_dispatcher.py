@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from adapters.base import Chat, Event, Person, SetupError, Status
 from bot.serving import dispatcher
-from bot.store import inbox
+from bot.store import event_queue
 
 
 class Platform:
@@ -69,6 +69,6 @@ async def test_a_reply_stays_queued_while_the_token_is_refused(bot, monkeypatch)
         await telegram.tried.wait()
         await asyncio.sleep(0.1)
         with bot.app.db.read() as connection:
-            assert len(inbox.conversations(connection, ["telegram"], 10)) == 1
+            assert len(event_queue.conversations(connection, ["telegram"], 10)) == 1
         telegram.revoked = False
         assert await telegram.answered.get() == question

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from adapters.base import Chat
-from bot.serving.chores import Chores
 from bot.serving.flood import BURST, FloodGuard
+from bot.serving.scheduler import Scheduler
 from tests.bot.community import ADMIN, GROUP, MEMBER
 
 MODS = Chat("-200", community="-200")
@@ -59,7 +59,7 @@ def test_a_private_faq_stays_in_its_community(community):
 def test_on_joining_the_bot_says_how_to_reach_it_and_tells_the_admins(bot):
     adder = bot.member.at(GROUP)
     assert "/ask@myna_bot" in adder.does(adder.event("joined", "privacy_mode"))
-    Chores(bot.app).tell_notices()
+    Scheduler(bot.app).tell_notices()
     assert bot.outbox.sent[0][0] == ADMIN and "The shop" in bot.told()
 
 

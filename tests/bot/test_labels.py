@@ -1,6 +1,6 @@
 import pytest
 
-from bot.teaching.lessons import exportable, exportable_log, trainable
+from bot.training.examples import exportable, exportable_log, trainable
 from tests.bot.community import GROUP
 
 QUESTION = "till which hour may one drop by"
@@ -8,7 +8,7 @@ REWORDING = "how late can people visit"
 
 
 def learned(bot):
-    return {lesson.text: lesson.tag for lesson in trainable(bot.app) if lesson.message_id}
+    return {example.text: example.tag for example in trainable(bot.app) if example.message_id}
 
 
 def test_a_label_answers_that_wording_at_once(bot):

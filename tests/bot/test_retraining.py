@@ -2,7 +2,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.store import models
-from bot.teaching import retraining, trainer
+from bot.training import retraining, trainer
 from nlp.labelling.gate import Verdict
 from tests.bot.community import FAQ, GROUP
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 
-from bot.serving.chores import Chores
-from bot.teaching.lessons import trainable
+from bot.serving.scheduler import Scheduler
+from bot.training.examples import trainable
 from tests.bot.community import GROUP
 
 GIFTS = ["zyx gift vouchers?", "any zyx gift vouchers", "zyx gift vouchers pls"]
@@ -61,7 +61,7 @@ def test_a_group_of_misses_becomes_an_intent_in_the_moderators_words(bot):
     assert "Added" in bot.moderator.says("Yes, at the till.")
     bot.settle()
     assert bot.member.says(GIFTS[1]).text == "Yes, at the till."
-    assert {lesson.text for lesson in trainable(bot.app)}.isdisjoint(GIFTS)
+    assert {example.text for example in trainable(bot.app)}.isdisjoint(GIFTS)
     assert "do_you_sell_gift_cards" in bot.app.knowledge.classifier.tags
 
 
@@ -87,6 +87,6 @@ def test_the_digest_goes_to_the_moderators_chat_once_a_day(bot):
     bot.admin.at(GROUP).says("/mod here")
     bot.admin.says("/mod digest on")
     for hour in (3, 9, 10):
-        Chores(bot.app).send_digest(datetime.now().replace(hour=hour))
+        Scheduler(bot.app).send_digest(datetime.now().replace(hour=hour))
     [(chat, digest)] = bot.outbox.sent
     assert chat == GROUP.id and "Questions: 3" in digest and "New topic, asked by 3" in digest

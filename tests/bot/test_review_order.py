@@ -1,5 +1,5 @@
 from bot.teaching import labelling, review, topics
-from bot.teaching.retraining import retrain
+from bot.training.retraining import retrain
 
 MODERATOR = "telegram:2"
 VOUCHERS = ["do you sell gift vouchers", "you sell gift vouchers?", "do you sell any gift vouchers"]

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from bot.commands.registry import COMMANDS, PRESSES, menu
 from bot.commands.routing import complete
+from bot.i18n import Catalogue
 from bot.knowledge.index import short_id
 from bot.people import Role
-from bot.words import Catalogue
 from tests.bot.community import ADMIN, GROUP
 
 

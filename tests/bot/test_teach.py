@@ -1,7 +1,7 @@
 import copy
 
-from bot.serving.chores import Chores
-from bot.teaching.lessons import exportable
+from bot.serving.scheduler import Scheduler
+from bot.training.examples import exportable
 from nlp.faq.writing import dump_faq
 from tests.bot.community import FAQ
 
@@ -13,10 +13,10 @@ def with_refund(**changes):
 
 
 def edit_file(bot, write):
-    chores = Chores(bot.app)
+    scheduler = Scheduler(bot.app)
     write()
-    for chore in (chores.watch_file, chores.watch_file, chores.tell_notices):
-        chore()
+    for task in (scheduler.watch_file, scheduler.watch_file, scheduler.tell_notices):
+        task()
 
 
 def test_an_edited_answer_is_live_at_once_without_training_and_can_be_undone(bot):

@@ -4,9 +4,8 @@ from dataclasses import replace
 import pytest
 
 from adapters.base import Chat, Person
-from bot.dashboard.settings import DashboardSettings
 from bot.errors import UserError
-from bot.settings import load_settings
+from bot.settings import DashboardSettings, load_settings
 from tests.bot.community import GROUP
 from tests.dashboard.browsing import KEY, SITE, Tab, link_for
 

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from bot.dashboard.server import serving
-from bot.dashboard.sessions import Visitor, issue_link
+from bot.sessions import Visitor, issue_link
 from bot.store import browsing
-from bot.teaching import trainer
+from bot.training import trainer
 from tests.dashboard.test_pages import MARKUP
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.dashboard.drafts import Draft, edits_between
+from bot.dashboard.intent_form import IntentForm, edits_between
 from bot.knowledge.overlay import with_edits
 from nlp.faq.documents import tidy_text
 from nlp.faq.intents import Faq, Intent
@@ -164,7 +164,9 @@ def test_a_download_can_be_uploaded_again_and_holds_no_members_words(bot, modera
 
 
 versions = st.lists(st.tuples(st.sampled_from(["", "en", "ko"]), st.text(max_size=5).map(tidy_text)), max_size=4)
-drafts = st.builds(Draft.typed, st.text("ab \n", max_size=12), versions, versions.map(lambda rows: dict(rows).items()))
+drafts = st.builds(
+    IntentForm.typed, st.text("ab \n", max_size=12), versions, versions.map(lambda rows: dict(rows).items())
+)
 
 
 @given(drafts, drafts)

@@ -2,7 +2,7 @@ import pytest
 
 from bot.store import browsing
 from bot.teaching import labelling
-from bot.teaching.lessons import trainable
+from bot.training.examples import trainable
 from tests.dashboard.browsing import SITE, Tab
 from tests.postgres import on_both_databases, url_for
 
@@ -26,12 +26,12 @@ def test_a_members_words_train_only_once_reworded(bot, moderator):
     bot.member.says("qwzx vbnk")
     moderator.open("/inbox")
     moderator.press("Label", typed="Refund")
-    assert not any(lesson.message_id for lesson in trainable(bot.app))
+    assert not any(example.message_id for example in trainable(bot.app))
     assert "qwzx vbnk" in moderator.follow("To reword")
     assert "member's own words" in moderator.press("Save", rewording="Qwzx vbnk!")
     moderator.open("/inbox/reword")
     assert "qwzx" not in moderator.press("Save", rewording="pay me back")
-    assert [lesson.text for lesson in trainable(bot.app) if lesson.message_id] == ["pay me back"]
+    assert [example.text for example in trainable(bot.app) if example.message_id] == ["pay me back"]
 
 
 def test_a_skipped_question_stays_for_other_moderators(bot, moderator, admin):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from bot import dashboard
 from bot.dashboard import charts
 from bot.errors import UserError
-from bot.teaching import retraining, trainer
-from bot.words import Catalogue
+from bot.i18n import Catalogue
+from bot.training import retraining, trainer
 from nlp.labelling.gate import Verdict
 from tests.dashboard.browsing import SITE, Tab
 

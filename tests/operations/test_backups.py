@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from bot.serving.presence import sole_server
+from bot.serving.cluster import sole_server
 from bot.store import messages, tables
 from bot.store.database import Database
 from bot.store.peers import Peers

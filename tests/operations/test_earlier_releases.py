@@ -8,10 +8,10 @@ import pytest
 
 from bot.app import Myna
 from bot.settings import Settings
-from bot.store import inbox, messages
-from bot.teaching.lessons import trainable
-from bot.teaching.retraining import retrain
-from bot.teaching.versions import roll_back
+from bot.store import event_queue, messages
+from bot.training.examples import trainable
+from bot.training.retraining import retrain
+from bot.training.versions import roll_back
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("myna-*.db.xz"))
 assert RELEASES
@@ -33,10 +33,10 @@ def test_its_model_answers_without_training(app):
 def test_its_log_labels_consent_edits_team_and_queue_are_kept(app):
     with app.db.read() as connection:
         logged = [(message.label, message.consented) for message in messages.rows(connection)]
-        [[waiting]] = inbox.waiting(connection, inbox.conversations(connection, ["telegram"], 10))
+        [[waiting]] = event_queue.waiting(connection, event_queue.conversations(connection, ["telegram"], 10))
     assert logged == [("shipping", True), ("hours", False), (None, False)]
     assert waiting.event.text == "when are you open"
-    labelled = {lesson.text for lesson in trainable(app) if lesson.message_id}
+    labelled = {example.text for example in trainable(app) if example.message_id}
     assert labelled == {"the courier left nothing at my door", "몇 시에 문을 여나요"}
     assert app.knowledge.faq.intents["refund"].responses_in(["en"]) == ("Refunds take a week.",)
     assert "telegram:6" in app.knowledge.roster.moderators and "on" in app.knowledge.roster.listening.values()

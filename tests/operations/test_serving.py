@@ -10,7 +10,7 @@ from sqlalchemy import text
 from adapters.base import Chat, Event, Person
 from bot.platforms import Platforms
 from bot.serving import dispatcher, runner
-from bot.store import inbox
+from bot.store import event_queue
 from tests.fakes.telegram import FakeTelegram
 from tests.postgres import on_both_databases, url_for
 from tests.slow.shop import free_port, until
@@ -67,7 +67,9 @@ async def test_no_event_holds_up_the_ones_behind_it(community, monkeypatch, kind
     async with FakeTelegram() as telegram:
         bot = community(telegram=telegram.settings(), database_url=url_for(kind))
         with bot.app.db.write() as connection:
-            inbox.add(connection, [Event("telegram", said, "message", Chat("3"), Person("3"), said) for said in texts])
+            event_queue.add(
+                connection, [Event("telegram", said, "message", Chat("3"), Person("3"), said) for said in texts]
+            )
             connection.execute(text("UPDATE inbox SET event = '{' WHERE id < 3"))
             if kind == "sqlite":
                 connection.execute(text("UPDATE inbox SET event = CAST(x'ff' AS TEXT) WHERE id = 2"))
@@ -78,4 +80,4 @@ async def test_no_event_holds_up_the_ones_behind_it(community, monkeypatch, kind
             ]
             await telegram.quiet()
         with bot.app.db.read() as connection:
-            assert inbox.count(connection) == 0
+            assert event_queue.count(connection) == 0

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import aiohttp
 
-from bot.store import inbox
+from bot.store import event_queue
 from bot.store.database import Database
 from tests.bot import community
 from tests.installed import Installation
@@ -97,7 +97,7 @@ class Shop(Installation):
 
     def waiting(self):
         with self.database() as db, db.read() as connection:
-            return inbox.count(connection)
+            return event_queue.count(connection)
 
     async def stop(self, process, signal):
         process.send_signal(signal)

@@ -62,7 +62,7 @@ async def test_twenty_kills_in_backlogs_of_500_lose_nothing_and_repeat_only_what
 
 @pytest.mark.parametrize(
     ("moment", "live"),
-    [("bot.teaching.retraining.train", 1), ("bot.store.models.publish", 1), ("bot.store.database:Database.scrub", 2)],
+    [("bot.training.retraining.train", 1), ("bot.store.models.publish", 1), ("bot.store.database:Database.scrub", 2)],
 )
 def test_a_kill_around_the_swap_leaves_the_old_model_or_the_new_one_whole(shop, moment, live):
     home = shop()

@@ -7,8 +7,20 @@ import pytest
 from sqlalchemy import update
 
 from adapters.base import Chat, Event, Person
-from bot.store import consents, edits, inbox, labels, memory, messages, models, notices, questions, tables, tallies
-from bot.store.models import Lesson
+from bot.store import (
+    consents,
+    edits,
+    event_queue,
+    labels,
+    memory,
+    messages,
+    models,
+    notices,
+    questions,
+    tables,
+    tallies,
+)
+from bot.store.models import TrainingExample
 from tests.store.conftest import said
 
 ODD = "영업시간 50%_off \\ 'x' \"y\" 🐦\n\ttab"
@@ -65,20 +77,20 @@ def test_messages_and_consent_follow_a_group_to_its_new_id(connection):
 
 
 def test_the_inbox_gives_each_conversation_in_order_and_ignores_a_repeat(connection):
-    inbox.add(connection, [event(1), event(2, "4"), event(3), event(1)])
-    names = sorted(inbox.conversations(connection, ["telegram"], 10))
-    ours, theirs = inbox.waiting(connection, names)
+    event_queue.add(connection, [event(1), event(2, "4"), event(3), event(1)])
+    names = sorted(event_queue.conversations(connection, ["telegram"], 10))
+    ours, theirs = event_queue.waiting(connection, names)
     assert [entry.event for entry in ours] == [event(1), event(3)] and len(theirs) == 1
-    inbox.finish(connection, [entry.id for entry in ours])
-    inbox.add(connection, [event(1)])
-    assert inbox.count(connection) == 1 and not inbox.conversations(connection, ["discord"], 10)
+    event_queue.finish(connection, [entry.id for entry in ours])
+    event_queue.add(connection, [event(1)])
+    assert event_queue.count(connection) == 1 and not event_queue.conversations(connection, ["discord"], 10)
 
 
 def test_only_the_events_that_cannot_be_read_are_dropped(connection):
-    inbox.add(connection, [event(1), event(2)])
+    event_queue.add(connection, [event(1), event(2)])
     connection.execute(update(tables.inbox).where(tables.inbox.c.id == 1).values(event='{"kind": "dance"'))
-    assert inbox.drop_unreadable(connection, names := ["telegram:3:3:"]) == 1
-    assert [entry.event for entry in inbox.waiting(connection, names)[0]] == [event(2)]
+    assert event_queue.drop_unreadable(connection, names := ["telegram:3:3:"]) == 1
+    assert [entry.event for entry in event_queue.waiting(connection, names)[0]] == [event(2)]
 
 
 def test_what_is_remembered_expires_and_a_notice_is_taken_once(connection):
@@ -103,7 +115,7 @@ def test_only_the_latest_published_model_versions_are_kept(connect):
     for _ in range(models.KEPT + 2):
         live = models.stage(db, archive, "myna", {"examples": 1})
         with db.write() as connection:
-            models.publish(connection, live, [Lesson(ODD, "hours")])
+            models.publish(connection, live, [TrainingExample(ODD, "hours")])
     abandoned = models.stage(db, archive, "myna", {})
     with db.write() as connection:
         models.step_back(connection, live - 2)
@@ -111,7 +123,7 @@ def test_only_the_latest_published_model_versions_are_kept(connect):
     models.prune(db)
     with db.read() as connection:
         assert [models.archive(connection, version) for version in (5, 1, abandoned)] == [archive, b"", b""]
-        assert models.lessons_of(connection, 5) == [Lesson(ODD, "hours")]
+        assert models.examples_of(connection, 5) == [TrainingExample(ODD, "hours")]
 
 
 def test_tallies_add_up(connection):

@@ -5,11 +5,11 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Query, Response
 
-from bot.dashboard.visit import Visiting
+from bot.dashboard.context import SignedIn
+from bot.i18n import storable
 from bot.store import browsing
 from bot.store.browsing import Kind
 from bot.teaching import labelling
-from bot.words import storable
 
 PAGE = 50
 LONGEST_SEARCH = 200
@@ -21,18 +21,18 @@ router = APIRouter()
 
 @router.get("/conversations")
 def conversations(
-    visit: Visiting,
+    ctx: SignedIn,
     q: Annotated[str, Query(max_length=LONGEST_SEARCH)] = "",
     platform: Platform = "",
     kind: Kind = "",
     intent: str = "",
     before: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
-    app = visit.app
+    app = ctx.app
     tag = app.knowledge.index.find_tag(intent) or storable(intent).strip()
     with app.db.read() as connection:
         page = browsing.page(connection, PAGE, before=before, search=storable(q), platform=platform, kind=kind, tag=tag)
-    return visit.page(
+    return ctx.page(
         "conversations",
         page=page,
         unfinished=bool(page.before) and len(page.messages) < PAGE,

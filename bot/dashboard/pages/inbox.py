@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from bot.dashboard.visit import Note, Visit, Visiting
+from bot.dashboard.context import Note, PageContext, SignedIn
 from bot.store import labels
 from bot.teaching import labelling, review, topics
 
@@ -16,33 +16,33 @@ router = APIRouter()
 
 
 @router.get("/inbox")
-def queue(visit: Visiting) -> Response:
-    cards = review.queue(visit.app, visit.person, SHOWN)
-    return _page(visit, "inbox", cards=cards, needs_rewording=partial(labelling.needs_rewording, visit.app))
+def queue(ctx: SignedIn) -> Response:
+    cards = review.queue(ctx.app, ctx.person, SHOWN)
+    return _page(ctx, "inbox", cards=cards, needs_rewording=partial(labelling.needs_rewording, ctx.app))
 
 
 @router.get("/inbox/topics")
-def new_topics(visit: Visiting) -> Response:
-    return _page(visit, "topics", topics=topics.topics(visit.app)[:SHOWN])
+def new_topics(ctx: SignedIn) -> Response:
+    return _page(ctx, "topics", topics=topics.topics(ctx.app)[:SHOWN])
 
 
 @router.get("/inbox/reword")
-def unworded(visit: Visiting) -> Response:
+def unworded(ctx: SignedIn) -> Response:
     """Labelling is quick when rewording can be left for later, which is here."""
-    app = visit.app
+    app = ctx.app
     with app.db.read() as connection:
         recent = labels.recent(connection, _LABELS_SEARCHED)
     intents = app.knowledge.faq.intents
     waiting = [row for row in recent if row.label in intents and not row.set_aside]
-    return _page(visit, "reword", messages=[row for row in waiting if labelling.needs_rewording(app, row)][:SHOWN])
+    return _page(ctx, "reword", messages=[row for row in waiting if labelling.needs_rewording(app, row)][:SHOWN])
 
 
 @router.post("/inbox/skip")
-def skip(visit: Visiting) -> Response:
-    for message_id in visit.numbers("id"):
-        review.skip(visit.app, visit.person, labelling.logged(visit.app, message_id))
-    return visit.done(Note(visit.say("web_inbox.skipped")))
+def skip(ctx: SignedIn) -> Response:
+    for message_id in ctx.numbers("id"):
+        review.skip(ctx.app, ctx.person, labelling.logged(ctx.app, message_id))
+    return ctx.done(Note(ctx.say("web_inbox.skipped")))
 
 
-def _page(visit: Visit, template: str, **values: object) -> Response:
-    return visit.page(template, waiting=review.waiting(visit.app), faq=visit.app.knowledge.faq, **values)
+def _page(ctx: PageContext, template: str, **values: object) -> Response:
+    return ctx.page(template, waiting=review.waiting(ctx.app), faq=ctx.app.knowledge.faq, **values)

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Path, Query, Response
 from sqlalchemy import Row
 
 from bot.app import Myna
-from bot.dashboard.visit import Note, Visiting
+from bot.dashboard.context import Note, SignedIn
+from bot.i18n import storable
 from bot.store import edits
 from bot.store.messages import LARGEST_ID
 from bot.teaching import editing
 from bot.teaching.explaining import explain
-from bot.teaching.trainer import train_if_due
-from bot.words import storable
+from bot.training.trainer import train_if_due
 
 PAGE = 50
 
@@ -23,32 +23,32 @@ router = APIRouter()
 
 
 @router.get("/intents")
-def listing(visit: Visiting, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -> Response:
-    knowledge = visit.app.knowledge
+def listing(ctx: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -> Response:
+    knowledge = ctx.app.knowledge
     found = knowledge.search(q) if q.strip() else list(knowledge.faq.intents.values())
     pages = max(-(-len(found) // PAGE), 1)
     page = min(page, pages)
     shown = found[(page - 1) * PAGE : page * PAGE]
-    return visit.page("intents", q=q, intents=shown, count=len(found), page=page, pages=pages)
+    return ctx.page("intents", q=q, intents=shown, count=len(found), page=page, pages=pages)
 
 
 @router.get("/intents/try")
-def try_it(visit: Visiting, text: str = "") -> Response:
+def try_it(ctx: SignedIn, text: str = "") -> Response:
     text = storable(text).strip()
-    explanation = explain(visit.app, text) if text else None
-    return visit.page("try", text=text, explanation=explanation, faq=visit.app.knowledge.faq)
+    explanation = explain(ctx.app, text) if text else None
+    return ctx.page("try", text=text, explanation=explanation, faq=ctx.app.knowledge.faq)
 
 
 @router.get("/intents/history")
-def history(visit: Visiting) -> Response:
-    return visit.page("history", changes=changes(visit.app), faq=visit.app.knowledge.faq)
+def history(ctx: SignedIn) -> Response:
+    return ctx.page("history", changes=changes(ctx.app), faq=ctx.app.knowledge.faq)
 
 
 @router.post("/intents/undo/{change}")
-def undo(visit: Visiting, change: Annotated[int, Path(ge=1, le=LARGEST_ID)]) -> Response:
-    editing.undo(visit.app, change)
-    train_if_due(visit.app)
-    return visit.done(Note(visit.say("teach.undone")))
+def undo(ctx: SignedIn, change: Annotated[int, Path(ge=1, le=LARGEST_ID)]) -> Response:
+    editing.undo(ctx.app, change)
+    train_if_due(ctx.app)
+    return ctx.done(Note(ctx.say("teach.undone")))
 
 
 def changes(app: Myna, tag: str | None = None) -> list[list[Row[Any]]]:

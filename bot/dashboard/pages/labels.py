@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fastapi import APIRouter, Response
 
 from bot.conversation.belated import answer_if_owed
-from bot.dashboard.visit import Note, Visit, Visiting
+from bot.dashboard.context import Note, PageContext, SignedIn
 from bot.errors import Refusal
 from bot.store import memory
 from bot.store.messages import Message
@@ -19,57 +19,57 @@ router = APIRouter()
 
 
 @router.post("/labels")
-def label(visit: Visiting) -> Response:
+def label(ctx: SignedIn) -> Response:
     """A pressed button's `tag` counts before a typed one."""
-    before = _chosen(visit)
-    if not (tag := visit.field("tag") or visit.field("typed")):
+    before = _chosen(ctx)
+    if not (tag := ctx.field("tag") or ctx.field("typed")):
         raise Refusal("web_inbox.no_intent")
     ids = [message.id for message in before]
-    after = labelling.label_all(visit.app, ids, tag, visit.person, visit.field("rewording") or None)
+    after = labelling.label_all(ctx.app, ids, tag, ctx.person, ctx.field("rewording") or None)
     for message in after:
-        answer_if_owed(visit.app, message)
-    name = visit.say("review.off_topic") if after[0].label == OFF_TOPIC else after[0].label
-    text = visit.say("web_inbox.labelled_many" if after[1:] else "web_inbox.labelled", count=len(after), tag=name)
-    return visit.done(Note(text, _way_back(visit, before)))
+        answer_if_owed(ctx.app, message)
+    name = ctx.say("review.off_topic") if after[0].label == OFF_TOPIC else after[0].label
+    text = ctx.say("web_inbox.labelled_many" if after[1:] else "web_inbox.labelled", count=len(after), tag=name)
+    return ctx.done(Note(text, _way_back(ctx, before)))
 
 
 @router.post("/labels/remove")
-def remove(visit: Visiting) -> Response:
-    before = _chosen(visit)
-    labelling.unlabel(visit.app, [message.id for message in before])
-    return visit.done(Note(visit.say("label.removed"), _way_back(visit, before)))
+def remove(ctx: SignedIn) -> Response:
+    before = _chosen(ctx)
+    labelling.unlabel(ctx.app, [message.id for message in before])
+    return ctx.done(Note(ctx.say("label.removed"), _way_back(ctx, before)))
 
 
 @router.post("/labels/undo/{number}")
-def undo(visit: Visiting, number: int) -> Response:
-    app = visit.app
+def undo(ctx: SignedIn, number: int) -> Response:
+    app = ctx.app
     with app.db.write() as connection:
-        keys = memory.under(connection, f"relabel:{visit.person}:{number}:")
+        keys = memory.under(connection, f"relabel:{ctx.person}:{number}:")
         before = [kept for key in keys if (kept := memory.pop(connection, key))]
     if not before:
         raise Refusal("teach.nothing_to_undo")
     labelling.unlabel(app, [message_id for message_id, *_ in before])
     for message_id, tag, rewording, aside in before:
         if tag and app.knowledge.index.find_tag(tag):
-            labelling.label(app, message_id, tag, visit.person, rewording)
+            labelling.label(app, message_id, tag, ctx.person, rewording)
             if aside:
                 with app.changing() as connection:
                     labelling.set_aside(connection, [message_id])
-    return visit.done(Note(visit.say("teach.undone")))
+    return ctx.done(Note(ctx.say("teach.undone")))
 
 
-def _chosen(visit: Visit) -> list[Message]:
-    if not (ids := visit.numbers("id")):
+def _chosen(ctx: PageContext) -> list[Message]:
+    if not (ids := ctx.numbers("id")):
         raise Refusal("web_inbox.none_chosen")
-    return [labelling.logged(visit.app, message_id) for message_id in ids]
+    return [labelling.logged(ctx.app, message_id) for message_id in ids]
 
 
-def _way_back(visit: Visit, before: Sequence[Message]) -> str:
+def _way_back(ctx: PageContext, before: Sequence[Message]) -> str:
     """Each former label is kept under its member's name, so that /forget erases it too."""
     number = secrets.randbits(48)
-    with visit.app.db.write() as connection:
+    with ctx.app.db.write() as connection:
         for message in before:
-            key = f"relabel:{visit.person}:{number}:{message.id}"
+            key = f"relabel:{ctx.person}:{number}:{message.id}"
             kept = message.id, message.label, message.rewording, message.set_aside
             memory.put(connection, key, kept, seconds=_UNDONE_WITHIN, person=message.person)
     return f"/labels/undo/{number}"

@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 
 from adapters.markup import plain
 from bot.app import Myna
-from bot.dashboard.visit import Note, Visiting
+from bot.dashboard.context import Note, SignedIn
 from bot.errors import Refusal, UserError
 from bot.store import memory, models, state
-from bot.teaching import trainer, versions
-from bot.teaching.reports import Report, describe
+from bot.training import trainer, versions
+from bot.training.reports import Report, describe
 
 _NEWS_SECONDS = 3600
 
@@ -21,18 +21,18 @@ router = APIRouter()
 
 
 @router.get("/models")
-def listing(visit: Visiting) -> Response:
-    app = visit.app
-    training = progress(visit)  # Asked first, so that a run which has ended is among the versions below.
+def listing(ctx: SignedIn) -> Response:
+    app = ctx.app
+    training = progress(ctx)  # Asked first, so that a run which has ended is among the versions below.
     with app.db.read() as connection:
         stored, servable = models.versions(connection), models.servable(connection)
         last, failure = state.get(connection, "last_report"), memory.get(connection, _failure_key(connection))
     model = app.refresh().model
-    return visit.page(
+    return ctx.page(
         "models",
         versions=[(version, Report(**version.report)) for version in stored],
         last=Report.model_validate_json(last) if last else None,
-        told=lambda report: plain(describe(app, report, visit.words, private=True)).splitlines(),
+        told=lambda report: plain(describe(app, report, ctx.words, private=True)).splitlines(),
         model=model,
         automatic=trainer.AUTOMATIC,
         servable=[version.id for version in servable],
@@ -42,18 +42,18 @@ def listing(visit: Visiting) -> Response:
 
 
 @router.get("/models/progress")
-def progress(visit: Visiting) -> dict[str, Any]:
+def progress(ctx: SignedIn) -> dict[str, Any]:
     """Only a run that was started in the dashboard tells its steps."""
-    with visit.app.db.read() as connection:
+    with ctx.app.db.read() as connection:
         step = memory.get(connection, "training:step")
-    return {"running": trainer.is_training(visit.app), "step": step or ""}
+    return {"running": trainer.is_training(ctx.app), "step": step or ""}
 
 
 @router.post("/models/retrain")
-def retrain(visit: Visiting) -> Response:
-    visit.require_admin()
-    app, author = visit.app, visit.person
-    mode: versions.Mode = "force" if visit.field("force") else "asked"
+def retrain(ctx: SignedIn) -> Response:
+    ctx.require_admin()
+    app, author = ctx.app, ctx.person
+    mode: versions.Mode = "force" if ctx.field("force") else "asked"
 
     def train() -> None:
         try:
@@ -66,16 +66,16 @@ def retrain(visit: Visiting) -> Response:
 
     if not trainer.start(app, train):
         raise Refusal("retrain.busy")
-    return visit.done(Note(visit.say("web_models.started")), "/models")
+    return ctx.done(Note(ctx.say("web_models.started")), "/models")
 
 
 @router.post("/models/rollback/{live}")
-def roll_back(visit: Visiting, live: int) -> Response:
-    visit.require_admin()
-    done = versions.roll_back(visit.app, live)
-    aside = visit.say("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
-    text = f"{visit.say('rollback.done', live=done.live, undone=done.undone)} {aside}"
-    return visit.done(Note(text.strip()), "/models")
+def roll_back(ctx: SignedIn, live: int) -> Response:
+    ctx.require_admin()
+    done = versions.roll_back(ctx.app, live)
+    aside = ctx.say("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
+    text = f"{ctx.say('rollback.done', live=done.live, undone=done.undone)} {aside}"
+    return ctx.done(Note(text.strip()), "/models")
 
 
 def _tell_step(app: Myna, step: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from bot.dashboard import charts
-from bot.dashboard.visit import Visiting
+from bot.dashboard.context import SignedIn
 from bot.store import questions, tallies
 from bot.teaching import review
 
@@ -18,9 +18,9 @@ router = APIRouter()
 
 
 @router.get("/")
-def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
+def overview(ctx: SignedIn, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
     dates = [date.today() - timedelta(days=ago) for ago in reversed(range(days))]
-    with visit.app.db.read() as connection:
+    with ctx.app.db.read() as connection:
         rows = tallies.totals(connection, dates[0], "day", "platform")
         intents = tallies.busiest_intents(connection, dates[0], TOP)
         misses = questions.misses(connection, TOP, datetime.combine(dates[0], time()).timestamp())
@@ -30,7 +30,7 @@ def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) ->
     daily = {platform: [cells[platform][day] for day in dates] for platform in sorted(cells, reverse=True)}
     platforms = {platform: sum(counts, Counter[str]()) for platform, counts in daily.items()}
     bars, top = charts.stacked({platform: [day["asked"] for day in counts] for platform, counts in daily.items()})
-    return visit.page(
+    return ctx.page(
         "overview",
         periods=PERIODS,
         dates=dates,
@@ -46,5 +46,5 @@ def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) ->
         },
         intents=intents,
         misses=misses,
-        waiting=review.waiting(visit.app),
+        waiting=review.waiting(ctx.app),
     )

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from bot.dashboard import sessions
+from bot import sessions
+from bot.dashboard.context import SESSION_COOKIE, Denied, SignedIn, local_path
 from bot.dashboard.rendering import LANGUAGE_COOKIE, app_of, render
-from bot.dashboard.visit import SESSION_COOKIE, Denied, Visiting, local_path
 
 router = APIRouter()
 
@@ -32,8 +32,8 @@ def sign_in(request: Request, token: str) -> Response:
 
 
 @router.post("/signout")
-def sign_out(visit: Visiting) -> Response:
-    sessions.sign_out(visit.app, visit.request.cookies[SESSION_COOKIE])
+def sign_out(ctx: SignedIn) -> Response:
+    sessions.sign_out(ctx.app, ctx.request.cookies[SESSION_COOKIE])
     response = RedirectResponse("/", 303)
     response.delete_cookie(SESSION_COOKIE, httponly=True)
     return response

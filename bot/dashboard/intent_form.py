@@ -13,7 +13,7 @@ from nlp.faq.reading import LANGUAGE_CODE
 from nlp.language import ANY_LANGUAGE, language_code, language_named
 
 
-class Draft(BaseModel, frozen=True):
+class IntentForm(BaseModel, frozen=True):
     patterns: tuple[str, ...] = ()
     responses: dict[str, tuple[str, ...]] = {}
     title: dict[str, str] = {}
@@ -43,7 +43,7 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def edits_between(tag: str, before: Draft, after: Draft) -> Iterator[Edit]:
+def edits_between(tag: str, before: IntentForm, after: IntentForm) -> Iterator[Edit]:
     """Spacing that a form cannot keep is no difference."""
     old, new = ({one_line(pattern) for pattern in draft.patterns} for draft in (before, after))
     if added := tuple(pattern for pattern in after.patterns if one_line(pattern) not in old):

@@ -23,8 +23,8 @@ from bot.logs import configure_logging
 from bot.settings import Settings
 from bot.store import memory, notices
 from bot.store.database import database_trouble
-from bot.teaching.reports import Report, describe
-from bot.teaching.versions import Mode, due
+from bot.training.reports import Report, describe
+from bot.training.versions import Mode, due
 from nlp.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], No
     )
     settings["database_url"] = app.settings.database_url.get_secret_value()
     # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
-    command = [sys.executable, "-P", "-m", "bot.teaching.trainer"]
+    command = [sys.executable, "-P", "-m", "bot.training.trainer"]
     # In a session of its own, so that Ctrl-C reaches only this process.
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
@@ -121,7 +121,7 @@ def _message(line: str) -> Any:
 
 
 def _child() -> None:
-    from bot.teaching.retraining import retrain
+    from bot.training.retraining import retrain
 
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints stays out of the pipe.

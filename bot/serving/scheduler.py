@@ -10,12 +10,12 @@ from functools import partial
 from adapters.base import Reply
 from bot.app import Myna
 from bot.conversation.team import tell_admins
+from bot.i18n import lines, paragraphs, shorten
 from bot.store import memory, notices
 from bot.store.database import database_trouble, is_outage
 from bot.teaching import faq_file, forgetting, topics
 from bot.teaching.stats import stats, summary
-from bot.teaching.trainer import train_if_due
-from bot.words import lines, paragraphs, shorten
+from bot.training.trainer import train_if_due
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ DIGEST_HOUR = 9
 """By the machine's clock."""
 
 
-class Chores:
+class Scheduler:
     def __init__(self, app: Myna) -> None:
         self._app = app
         self._seen = self._file_state()
@@ -43,7 +43,7 @@ class Chores:
         )
         # A thread for each, so that one which waits holds up nothing else.
         in_thread = partial(asyncio.get_running_loop().run_in_executor, ThreadPoolExecutor(len(schedule)))
-        await asyncio.gather(*(every(seconds, partial(in_thread, chore)) for seconds, chore in schedule))
+        await asyncio.gather(*(every(seconds, partial(in_thread, task)) for seconds, task in schedule))
 
     def try_writing(self) -> None:
         """So that a bot which nobody writes to also turns healthy again."""
@@ -96,10 +96,10 @@ class Chores:
         return stat.st_mtime_ns, stat.st_size, stat.st_ino
 
 
-async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+async def every(seconds: float, task: Callable[[], Awaitable[object]]) -> None:
     while True:
         try:
-            await chore()
+            await task()
         except Exception as error:
             if is_outage(error):
                 log.error("%s", database_trouble(error))

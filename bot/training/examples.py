@@ -10,7 +10,7 @@ from bot.knowledge.index import Index
 from bot.settings import Settings
 from bot.store import labels, messages
 from bot.store.messages import Message
-from bot.store.models import Lesson
+from bot.store.models import TrainingExample
 from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Faq, Intent
 from nlp.text import normalise
@@ -18,10 +18,10 @@ from nlp.text import normalise
 Reason = Literal["unworded", "set_aside", "orphaned"]
 
 
-class Syllabus(NamedTuple):
-    lessons: list[Lesson]
+class TrainingSet(NamedTuple):
+    examples: list[TrainingExample]
     left_out: Counter[Reason]
-    """How many labels are not among the lessons, and why."""
+    """How many labels are not among the examples, and why."""
 
 
 def may_train(settings: Settings, message: Message) -> bool:
@@ -32,7 +32,9 @@ def may_train(settings: Settings, message: Message) -> bool:
     return agreed or settings.platforms[message.platform].train_on_messages
 
 
-def gather(settings: Settings, index: Index, labelled: Sequence[Message], *, also_set_aside: bool = False) -> Syllabus:
+def gather(
+    settings: Settings, index: Index, labelled: Sequence[Message], *, also_set_aside: bool = False
+) -> TrainingSet:
     """The FAQ's patterns, then the labels. Of several labels on one text the latest counts."""
     left_out: Counter[Reason] = Counter()
     latest: dict[str, Message] = {}
@@ -48,25 +50,25 @@ def gather(settings: Settings, index: Index, labelled: Sequence[Message], *, als
             if message.question in latest and latest[message.question].label != message.label:
                 del latest[message.question]
     taught = {
-        normalise(lesson.text) or lesson.text: lesson
+        normalise(example.text) or example.text: example
         for message in latest.values()
-        for lesson in _lessons_in(settings, message)
+        for example in _examples_in(settings, message)
     }
-    return Syllabus([*(Lesson(*example) for example in index.examples), *taught.values()], left_out)
+    return TrainingSet([*(TrainingExample(*example) for example in index.examples), *taught.values()], left_out)
 
 
-def trainable(app: Myna) -> list[Lesson]:
+def trainable(app: Myna) -> list[TrainingExample]:
     with app.db.read() as connection:
-        return gather(app.settings, app.knowledge.index, labels.every(connection)).lessons
+        return gather(app.settings, app.knowledge.index, labels.every(connection)).examples
 
 
 def exportable(app: Myna) -> Faq:
     """The FAQ with its edits, and with the labels that may train as further patterns."""
     faq = app.knowledge.faq
     added: dict[str, list[str]] = {}
-    for lesson in trainable(app):
-        if lesson.message_id:
-            added.setdefault(lesson.tag, []).append(lesson.text)
+    for example in trainable(app):
+        if example.message_id:
+            added.setdefault(example.tag, []).append(example.text)
     intents = dict(faq.intents)
     for tag, texts in added.items():
         intent = intents.get(tag, Intent(tag))
@@ -81,8 +83,8 @@ def exportable_log(app: Myna) -> Iterator[dict[str, Any]]:
             yield messages.record(message) | ({} if may_train(app.settings, message) else {"text": None, "reply": None})
 
 
-def _lessons_in(settings: Settings, message: Message) -> Iterator[Lesson]:
+def _examples_in(settings: Settings, message: Message) -> Iterator[TrainingExample]:
     if may_train(settings, message):
-        yield Lesson(message.text, message.label, message.id)
+        yield TrainingExample(message.text, message.label, message.id)
     if message.rewording:
-        yield Lesson(message.rewording, message.label, message.id, reworded=True)
+        yield TrainingExample(message.rewording, message.label, message.id, reworded=True)

@@ -1,20 +1,24 @@
-"""Sharing the queue with the other processes on a PostgreSQL. On SQLite there are none."""
+"""The processes that serve one database. On PostgreSQL they share the queue; on SQLite there may be only one."""
 
 import asyncio
 import contextlib
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from bot.app import Myna
+from bot.errors import UserError
 from bot.serving.batching import Batcher
-from bot.store.database import database_trouble, is_outage
+from bot.store import peers
+from bot.store.database import Database, database_trouble, is_outage
 from bot.store.peers import CHANGES, Peers, Wish
 
 log = logging.getLogger(__name__)
+_PLATFORMS = "telegram", "discord"
 
 
-class Sharing:
+class Cluster:
     def __init__(self, app: Myna, passed_on: Callable[[str], None], lost: Callable[[], None]) -> None:
         """`passed_on` gets a conversation that has a new event, and that its receiver could not take.
 
@@ -72,3 +76,30 @@ class Sharing:
     def _soon(self, callback: Callable[..., object], *arguments: object) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(callback, *arguments)
+
+
+@contextmanager
+def sole_server(db: Database, platforms: Iterable[str]) -> Iterator[None]:
+    """On SQLite nothing would keep two processes from answering the same queue."""
+    with ExitStack() as locks:
+        for platform in () if db.shared else platforms:
+            if not locks.enter_context(db.lock(platform, wait=False)):
+                raise UserError(
+                    f"Another `myna run` is serving {platform.title()} from {db.path}. "
+                    "Stop it first. Several processes need PostgreSQL."
+                )
+        yield
+
+
+@contextmanager
+def while_stopped(db: Database) -> Iterator[None]:
+    """For work that replaces the whole database."""
+    with ExitStack() as locks:
+        if db.shared:
+            with db.read() as connection:
+                free = not peers.serving(connection)
+        else:
+            free = all(locks.enter_context(db.lock(platform, wait=False)) for platform in _PLATFORMS)
+        if not free or not locks.enter_context(db.lock("training", wait=False)):
+            raise UserError("Myna is running on this database. Stop it everywhere, and try again.")
+        yield

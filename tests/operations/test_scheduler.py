@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from bot.serving.chores import Chores
+from bot.serving.scheduler import Scheduler
 from bot.store import messages, notices
 from bot.teaching import forgetting
 from tests.bot.community import GROUP
@@ -18,8 +18,8 @@ def test_the_digest_and_a_notice_go_out_once_however_many_processes_there_are(co
         notices.post(connection, "notice.refused", count=1)
     for bot in (other, one):
         bot.app.refresh()
-        Chores(bot.app).send_digest(datetime.now().replace(hour=10))
-        Chores(bot.app).tell_notices()
+        Scheduler(bot.app).send_digest(datetime.now().replace(hour=10))
+        Scheduler(bot.app).tell_notices()
     assert [to for to, _ in other.outbox.sent] == [GROUP.id, "1", "1"], "the admin is on both platforms"
     assert not one.outbox.sent
 

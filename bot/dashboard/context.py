@@ -10,15 +10,15 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import FormData
 
 from adapters.markup import plain
+from bot import sessions
 from bot.app import Myna
-from bot.dashboard import sessions
 from bot.dashboard.rendering import app_of, render, words_for
-from bot.dashboard.sessions import Visitor
 from bot.errors import Refusal
+from bot.i18n import Words, storable
 from bot.people import Role
+from bot.sessions import Visitor
 from bot.store import memory
 from bot.teaching import review
-from bot.words import Words, storable
 from nlp.faq.documents import tidy_text
 
 SESSION_COOKIE = "myna_session"
@@ -43,7 +43,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageContext:
     request: Request
     visitor: Visitor
     role: Role
@@ -95,7 +95,7 @@ class Visit:
             raise Denied(403, "access.admin")
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
-        return render(self.request, template, status, visit=self, note=self._take_note(), **values)
+        return render(self.request, template, status, ctx=self, note=self._take_note(), **values)
 
     def done(self, note: Note, to: str = "") -> Response:
         """Ends a change: a script gets the note, and a plain form the next page, which shows it."""
@@ -122,25 +122,25 @@ def local_path(path: str) -> str:
     return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"
 
 
-def _admit(request: Request) -> Visit:
+def _admit(request: Request) -> PageContext:
     app = app_of(request)
     if not (visitor := sessions.signed_in(app, request.cookies.get(SESSION_COOKIE, ""))):
         raise Denied(401, "web_signin.needed")
     if (role := sessions.role_now(app, visitor)) < Role.MODERATOR:
         raise Denied(403, "web_signin.no_role")
-    return Visit(request, visitor, role, FormData())
+    return PageContext(request, visitor, role, FormData())
 
 
-async def _with_form(request: Request, visit: Annotated[Visit, Depends(_admit)]) -> AsyncIterator[Visit]:
+async def _with_form(request: Request, ctx: Annotated[PageContext, Depends(_admit)]) -> AsyncIterator[PageContext]:
     """Handlers declare no form fields, since FastAPI would read a stranger's upload before asking who sent it."""
     if request.method != "POST":
-        yield visit
+        yield ctx
         return
     async with request.form(max_files=1, max_fields=5000, max_part_size=LARGEST_FORM) as form:
-        visit = replace(visit, form=form)
-        if not hmac.compare_digest(visit.field("csrf").encode(), visit.csrf.encode()):
+        ctx = replace(ctx, form=form)
+        if not hmac.compare_digest(ctx.field("csrf").encode(), ctx.csrf.encode()):
             raise Denied(403, "web.stale_form")
-        yield visit
+        yield ctx
 
 
-Visiting = Annotated[Visit, Depends(_with_form)]
+SignedIn = Annotated[PageContext, Depends(_with_form)]

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from bot.app import Myna
 from bot.knowledge.snapshot import Knowledge
 from bot.store import labels, models, state
-from bot.store.models import Lesson
+from bot.store.models import TrainingExample
 from bot.teaching import labelling
 from bot.teaching.forgetting import unlearn
-from bot.teaching.lessons import Syllabus, gather
-from bot.teaching.reports import Report
-from bot.teaching.versions import Mode, due, fingerprint
+from bot.training.examples import TrainingSet, gather
+from bot.training.reports import Report
+from bot.training.versions import Mode, due, fingerprint
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC
 from nlp.labelling.gate import Verdict, judge
@@ -27,17 +27,17 @@ def retrain(app: Myna, author: str, mode: Mode, progress: Callable[[str], None])
         if not reason:
             return None
         with app.db.read() as connection:
-            old = models.lessons_of(connection, knowledge.model.version if knowledge.model else None)
+            old = models.examples_of(connection, knowledge.model.version if knowledge.model else None)
             labelled, cache = labels.every(connection), models.cached_embeddings(connection)
-        syllabus = gather(app.settings, knowledge.index, labelled, also_set_aside=mode == "force")
+        training_set = gather(app.settings, knowledge.index, labelled, also_set_aside=mode == "force")
         # Unlearning must not wait on the gate, so it takes up nothing that the gate has not seen.
-        new = old if reason == "tainted" and old else syllabus.lessons
-        archive = train([lesson.example for lesson in new], app.settings.model, cache=cache, progress=progress)
+        new = old if reason == "tainted" and old else training_set.examples
+        archive = train([example.pair for example in new], app.settings.model, cache=cache, progress=progress)
         candidate = Classifier(archive, app.settings.model)
         trusted = {message.id for message in labelled if message.confirmed}
         verdict = _judge(knowledge, old, new, trusted, candidate)
         accepted = verdict.accepted or mode == "force" or new is old
-        report = _report(old, syllabus._replace(lessons=new), verdict, accepted)
+        report = _report(old, training_set._replace(examples=new), verdict, accepted)
         report.metrics, report.seconds = dict(candidate.manifest.metrics), time.monotonic() - started
         report.version = models.stage(app.db, archive, author, report.model_dump(mode="json")) if accepted else None
         with app.changing() as connection:
@@ -59,31 +59,35 @@ def retrain(app: Myna, author: str, mode: Mode, progress: Callable[[str], None])
 
 
 def _judge(
-    knowledge: Knowledge, old: Sequence[Lesson], new: Sequence[Lesson], trusted: Collection[int], candidate: Classifier
+    knowledge: Knowledge,
+    old: Sequence[TrainingExample],
+    new: Sequence[TrainingExample],
+    trusted: Collection[int],
+    candidate: Classifier,
 ) -> Verdict:
     if not knowledge.model or not old:
         return Verdict(accepted=True)
     seen = set(old)
-    fresh = {place for place, lesson in enumerate(new) if lesson.message_id and lesson not in seen}
+    fresh = {place for place, example in enumerate(new) if example.message_id and example not in seen}
     confirmed = {place for place in fresh if new[place].message_id in trusted}
-    before, after = ([lesson.example for lesson in lessons] for lessons in (old, new))
+    before, after = ([example.pair for example in examples] for examples in (old, new))
     return judge(before, after, fresh - confirmed, knowledge.classifier, candidate, confirmed)
 
 
-def _report(old: Sequence[Lesson], syllabus: Syllabus, verdict: Verdict, accepted: bool) -> Report:
-    new = syllabus.lessons
+def _report(old: Sequence[TrainingExample], training_set: TrainingSet, verdict: Verdict, accepted: bool) -> Report:
+    new = training_set.examples
     fresh = set(new).difference(old)
-    old_tags, new_tags = ({lesson.tag for lesson in lessons} - {OFF_TOPIC} for lessons in (old, new))
-    authored = {lesson.text for lesson in (*old, *new) if not lesson.message_id}
+    old_tags, new_tags = ({example.tag for example in examples} - {OFF_TOPIC} for examples in (old, new))
+    authored = {example.text for example in (*old, *new) if not example.message_id}
     blamed = [] if accepted else [new[place] for place in verdict.blamed]
     return Report(
         examples=len(new),
         intents=len(new_tags),
-        new_labels=len({lesson.message_id for lesson in fresh if lesson.message_id}),
-        new_patterns=sum(not lesson.message_id for lesson in fresh) if old else 0,
+        new_labels=len({example.message_id for example in fresh if example.message_id}),
+        new_patterns=sum(not example.message_id for example in fresh) if old else 0,
         new_intents=sorted(new_tags - old_tags) if old else [],
         removed_intents=sorted(old_tags - new_tags),
-        left_out={str(reason): count for reason, count in syllabus.left_out.items()},
+        left_out={str(reason): count for reason, count in training_set.left_out.items()},
         changed=[(text, before, after) for text, before, after in verdict.changed if text in authored],
-        blamed=list({lesson.message_id: lesson.tag for lesson in blamed if lesson.message_id}.items()),
+        blamed=list({example.message_id: example.tag for example in blamed if example.message_id}.items()),
     )

@@ -10,10 +10,10 @@ from bot.app import Myna
 from bot.buttons import Rows, button
 from bot.conversation.access import role
 from bot.errors import Refusal
+from bot.i18n import Words
 from bot.knowledge.snapshot import Knowledge
 from bot.people import Role, person_of
 from bot.store import memory
-from bot.words import Words
 from nlp.faq.intents import Intent
 from nlp.language import languages
 
@@ -21,7 +21,7 @@ PROMPT_SECONDS = 10 * 60
 
 
 @dataclass(frozen=True)
-class Call:
+class CommandContext:
     app: Myna
     event: Event
 

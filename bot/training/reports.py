@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.app import Myna
+from bot.i18n import Markdown, Words, lines, shorten
 from bot.store import messages
-from bot.words import Markdown, Words, lines, shorten
 
 SHOWN = 8
 

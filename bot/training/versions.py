@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from bot.app import Myna
 from bot.errors import Refusal
+from bot.knowledge.base import open_model
 from bot.knowledge.index import Index
-from bot.knowledge.loading import open_model
 from bot.settings import Settings
 from bot.store import models, state
 from bot.teaching import labelling
@@ -53,7 +53,7 @@ def roll_back(app: Myna, expected: int | None = None) -> Rollback:
     with app.changing() as connection:
         if expected not in (None, undone) or [version.id for version in models.servable(connection)] != versions:
             raise Refusal("button.stale")
-        only_there = set(models.lessons_of(connection, undone)).difference(models.lessons_of(connection, previous))
+        only_there = set(models.examples_of(connection, undone)).difference(models.examples_of(connection, previous))
         doubted = labelling.still_labelled(connection, only_there)
         models.step_back(connection, previous)
         labelling.set_aside(connection, doubted)
