@@ -60,7 +60,8 @@ async def _serve_until_signalled(app: Myna, port: int) -> None:
 
 
 def _print_link(app: Myna, port: int) -> None:
-    from bot.sessions import LINK_MINUTES, Visitor, issue_link
+    from bot.sessions import issue_link
+    from bot.store.records import LINK_MINUTES, Visitor
 
     settings, path = app.settings.dashboard, issue_link(app, Visitor.operator())
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)

@@ -6,14 +6,14 @@ from adapters.base import Reply
 from bot.commands.context import CommandContext
 from bot.commands.registry import press
 from bot.conversation import feedback
-from bot.conversation.answering import answer_with
-from bot.conversation.dialog import Dialog, load_dialog, save_dialog
+from bot.conversation.answering import answer_with, load_dialog, save_dialog
 from bot.errors import Refusal
 from bot.i18n import Words
 from bot.knowledge.index import answerable
 from bot.people import Role
 from bot.store import messages
 from bot.store.messages import Message
+from bot.store.records import Dialog
 from nlp.faq.intents import Intent
 from nlp.language import languages
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 from adapters.base import Event, Reply
 from bot.app import Myna
@@ -13,11 +13,12 @@ from bot.errors import Refusal
 from bot.i18n import Words
 from bot.knowledge.snapshot import Knowledge
 from bot.people import Role, person_of
-from bot.store import memory
+from bot.store import records
+from bot.store.records import Record
 from nlp.faq.intents import Intent
 from nlp.language import languages
 
-PROMPT_SECONDS = 10 * 60
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,22 +69,20 @@ class CommandContext:
         # On a Discord server this screen is an ephemeral message, so a later private message is no answer to it.
         if self.event.chat.private or self.event.platform != "discord":
             with self.app.db.write() as connection:
-                memory.put(
-                    connection, prompt_key(self.person), write.payload, seconds=PROMPT_SECONDS, person=self.person
-                )
+                records.PROMPT.put(connection, write.payload, self.person, person=self.person)
         return self.screen(text, [*(buttons or [[button(self.words("button.cancel"), "close")]]), [write]])
 
-    def remember(self, name: str, value: object) -> None:
+    def remember(self, record: Record[T], key: str, value: T) -> None:
         """Keeps what is too long for a button's payload, for the next steps of this person's task."""
         with self.app.db.write() as connection:
-            memory.put(connection, f"{name}:{self.person}", value, seconds=24 * 3600, person=self.person)
+            record.put(connection, value, f"{key}:{self.person}", person=self.person)
 
-    def recall(self, name: str) -> Any:
+    def recall(self, record: Record[T], key: str) -> T:
         with self.app.db.read() as connection:
-            if (value := memory.get(connection, f"{name}:{self.person}")) is None:
+            if (value := record.get(connection, f"{key}:{self.person}")) is None:
                 raise Refusal("button.stale")
             return value
 
-
-def prompt_key(person: str) -> str:
-    return f"prompt:{person}"
+    def discard(self, record: Record[T], key: str) -> None:
+        with self.app.db.write() as connection:
+            record.pop(connection, f"{key}:{self.person}")

@@ -6,7 +6,8 @@ from bot.commands.registry import command
 from bot.errors import Refusal
 from bot.i18n import Markdown
 from bot.people import Role
-from bot.sessions import LINK_MINUTES, Visitor, issue_link
+from bot.sessions import issue_link
+from bot.store.records import LINK_MINUTES, Visitor
 
 
 @command("dashboard", Role.MODERATOR, private=True)

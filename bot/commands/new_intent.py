@@ -8,6 +8,8 @@ from bot.commands.teach import created, patterns_in, responses_in
 from bot.conversation.belated import answer_if_owed
 from bot.i18n import lines, paragraphs, shorten
 from bot.people import Role
+from bot.store import records
+from bot.store.records import NewIntent
 from bot.teaching import labelling, topics
 
 _QUOTED = 3
@@ -26,15 +28,15 @@ def ask_question(ctx: CommandContext, source: str, number: int) -> Reply:
 def ask_answer(ctx: CommandContext, source: str, number: int) -> Reply:
     ids, patterns = _message_ids(ctx, source, number), patterns_in(ctx.text)
     topics.check_patterns(ctx.app, ids, patterns)
-    ctx.remember(f"draft:{source}:{number}", [ids, patterns])
+    ctx.remember(records.NEW_INTENT, f"{source}:{number}", NewIntent(ids, patterns))
     return ctx.prompt(ctx.words("teach.ask_new_answer", question=patterns[0]), ["new_answer", source, number])
 
 
 @press("new_answer", Role.MODERATOR)
 def make(ctx: CommandContext, source: str, number: int) -> Reply:
-    ids, patterns = ctx.recall(f"draft:{source}:{number}")
+    ids, patterns = ctx.recall(records.NEW_INTENT, f"{source}:{number}")
     tag, change = topics.make_intent(ctx.app, ids, patterns, responses_in(ctx.text), ctx.person)
-    ctx.remember(f"draft:{source}:{number}", None)
+    ctx.discard(records.NEW_INTENT, f"{source}:{number}")
     if source == "message":
         answer_if_owed(ctx.app, labelling.logged(ctx.app, number))
     return created(ctx, tag, change, [button(ctx.words("review.button"), "next")] if ids else [])

@@ -8,6 +8,7 @@ from bot.commands.registry import press
 from bot.i18n import Markdown, lines, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
+from bot.store import records
 from bot.teaching import labelling, topics
 from bot.teaching.topics import Topic
 from nlp.examples import OFF_TOPIC
@@ -48,13 +49,13 @@ def label_topic(ctx: CommandContext, topic_id: int, identifier: str) -> Reply:
         ctx.knowledge.index.tag_of_id(identifier),
     )
     labelling.label_all(ctx.app, ids, tag, ctx.person)
-    ctx.remember(f"labelled:{topic_id}", ids)
+    ctx.remember(records.LABELLED_TOPIC, str(topic_id), ids)
     return _listing(ctx, ctx.words("topics.labelled", count=len(ids), tag=tag), undo=topic_id)
 
 
 @press("topic_undo", Role.MODERATOR)
 def undo_topic(ctx: CommandContext, topic_id: int) -> Reply:
-    labelling.unlabel(ctx.app, ctx.recall(f"labelled:{topic_id}"))
+    labelling.unlabel(ctx.app, ctx.recall(records.LABELLED_TOPIC, str(topic_id)))
     return _listing(ctx, ctx.words("teach.undone"))
 
 

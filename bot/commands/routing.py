@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.commands.basics import ask
-from bot.commands.context import CommandContext, prompt_key
+from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome
 from bot.conversation import communities
 from bot.conversation.access import is_allowed, is_open, role
 from bot.conversation.topic_titles import remember_title
 from bot.errors import Refusal
 from bot.people import Role
-from bot.store import memory
+from bot.store import records
 from nlp.text import normalise
 
 
@@ -102,8 +102,7 @@ def _take_prompt(ctx: CommandContext) -> str | None:
     if ctx.role == Role.MEMBER or (ctx.event.kind == "message" and not ctx.event.chat.private):
         return None
     with ctx.app.db.write() as connection:
-        payload: str | None = memory.pop(connection, prompt_key(ctx.person))
-        return payload
+        return records.PROMPT.pop(connection, ctx.person)
 
 
 def _refused(ctx: CommandContext, refusal: Refusal) -> Reply:

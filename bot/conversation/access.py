@@ -3,9 +3,7 @@
 from adapters.base import Event
 from bot.app import Myna
 from bot.people import TERMINAL, Role, person_of, role_of
-from bot.store import memory
-
-_MEMBERSHIP_TRUSTED_FOR = 10 * 60
+from bot.store import records
 
 
 def role(app: Myna, event: Event) -> Role:
@@ -39,12 +37,12 @@ def is_allowed(app: Myna, event: Event) -> bool:
     if not event.chat.private or listed.direct_messages != "members":
         return False
     with app.db.read() as connection:
-        if memory.get(connection, f"member:{person}"):
+        if records.MEMBERSHIP.get(connection, person):
             return True
     present = {old: new for new, old in app.knowledge.roster.former_ids.items()}
     communities = (present.get(community, community) for community in listed.communities)
     if not any(app.platforms.member(event.platform, community, event.sender.id) for community in communities):
         return False
     with app.db.write() as connection:
-        memory.put(connection, f"member:{person}", True, seconds=_MEMBERSHIP_TRUSTED_FOR, person=person)
+        records.MEMBERSHIP.put(connection, True, person, person=person)
     return True

@@ -11,15 +11,15 @@ from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.buttons import button, numbered
 from bot.conversation.access import role
-from bot.conversation.dialog import Dialog, dialog_key, load_dialog, save_dialog
-from bot.conversation.handover import handover_key
 from bot.conversation.topic_titles import with_titles
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Turn
 from bot.i18n import lines
 from bot.knowledge.index import short_id
-from bot.people import TERMINAL, Role, person_of
-from bot.store import memory, messages, questions, tallies
+from bot.people import TERMINAL, Role, conversation_of, person_of
+from bot.settings import Settings
+from bot.store import messages, questions, records, tallies
 from bot.store.messages import Mode, NewMessage
+from bot.store.records import Dialog
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
@@ -97,12 +97,21 @@ def log_entry(app: Myna, event: Event, mode: Mode, guess: Guess, turn: Turn) -> 
     )
 
 
+def load_dialog(connection: Connection, event: Event) -> Dialog:
+    return records.DIALOG.get(connection, conversation_of(event)) or Dialog()
+
+
+def save_dialog(connection: Connection, settings: Settings, event: Event, dialog: Dialog) -> None:
+    seconds = settings.conversation.context_minutes * 60
+    records.DIALOG.put(connection, dialog, conversation_of(event), person=person_of(event), seconds=seconds)
+
+
 def _hear(app: Myna, events: Sequence[Event]) -> list[_Heard]:
     knowledge = app.knowledge
-    keys = [dialog_key(event) for event in events]
+    keys = [conversation_of(event) for event in events]
     with app.db.read() as connection:
-        remembered = memory.recall(connection, {*keys, *(handover_key(person_of(event)) for event in events)})
-    dialogs = {key: Dialog(**remembered.get(key, {})) for key in keys}
+        dialogs = dict.fromkeys(keys, Dialog()) | records.DIALOG.get_many(connection, keys)
+        handed_over = records.HANDOVER.get_many(connection, [person_of(event) for event in events])
     contexts = [dialogs[key].context for key in keys]
     guesses = knowledge.understand([event.text for event in events], contexts)
     heard = []
@@ -113,7 +122,7 @@ def _hear(app: Myna, events: Sequence[Event]) -> list[_Heard]:
         listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
         mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
         exchange = Exchange(app, event, dialog, event.text, shadow=mode == "shadow")
-        if handover_key(person_of(event)) in remembered:
+        if person_of(event) in handed_over:
             turn = Turn("silent", dialog)
         elif event.addressed:
             turn = exchange.addressed(guess)

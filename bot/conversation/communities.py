@@ -6,19 +6,17 @@ from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.conversation.access import is_open
 from bot.i18n import Words, paragraphs
-from bot.store import consents, memory, messages, notices, roster
-
-_REMEMBERED_FOR = 3600
+from bot.store import consents, messages, records, roster
 
 
 def joined(app: Myna, event: Event, words: Words) -> list[Reply]:
     welcome = is_open(app, event)
     with app.db.write() as connection:
         # Telegram reports one joining in two ways.
-        if not memory.claim(connection, f"joined:{event.platform}:{event.chat.community}", seconds=_REMEMBERED_FOR):
+        if not records.JOINED.claim(connection, True, f"{event.platform}:{event.chat.community}"):
             return []
         place = {"title": event.chat.title, "id": event.chat.community, "platform": event.platform}
-        notices.post(connection, "notice.joined" if welcome else "notice.joined_unlisted", **place)
+        records.post_notice(connection, "notice.joined" if welcome else "notice.joined_unlisted", **place)
     if not welcome:
         return []
     how = "joined.privacy_mode" if event.text == "privacy_mode" else "joined.mention"

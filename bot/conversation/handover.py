@@ -9,24 +9,17 @@ from bot.buttons import button
 from bot.conversation.team import tell_moderators
 from bot.i18n import lines, shorten
 from bot.people import person_of
-from bot.store import memory, messages
+from bot.store import messages, records
 
-_PREFIX = "human:"
 _QUOTED = 4
-
-
-def handover_key(person: str) -> str:
-    return _PREFIX + person
 
 
 def hand_over(app: Myna, event: Event, note: str = "") -> Literal["told", "waiting", "nobody"]:
     person, seconds = person_of(event), app.settings.conversation.human_minutes * 60
     with app.db.write() as connection:
-        if not memory.claim(connection, handover_key(person), seconds=seconds, person=person):
+        name = event.sender.name or event.sender.id
+        if not records.HANDOVER.claim(connection, name, person, person=person, seconds=seconds):
             return "waiting"
-        memory.put(
-            connection, handover_key(person), event.sender.name or event.sender.id, seconds=seconds, person=person
-        )
         exchange = messages.exchange(connection, person, event.chat.id, _QUOTED)
     words = app.team_words
     place = event.chat.title or words("human.in_group" if event.chat.community else "human.in_private")
@@ -47,12 +40,10 @@ def hand_over(app: Myna, event: Event, note: str = "") -> Literal["told", "waiti
 def release(app: Myna, person: str) -> str | None:
     """Returns the person's name, if they were waiting."""
     with app.db.write() as connection:
-        name: str | None = memory.pop(connection, handover_key(person))
-        return name
+        return records.HANDOVER.pop(connection, person)
 
 
 def waiting(app: Myna) -> dict[str, str]:
     """Names by person."""
     with app.db.read() as connection:
-        names = memory.recall(connection, memory.under(connection, _PREFIX))
-    return {key.removeprefix(_PREFIX): name for key, name in names.items()}
+        return records.HANDOVER.get_many(connection, records.HANDOVER.holders(connection))

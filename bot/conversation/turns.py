@@ -10,9 +10,9 @@ from adapters.markup import escape
 from bot.app import Myna
 from bot.conversation.actions import ActionFailed, Request
 from bot.conversation.choosing import Chooser
-from bot.conversation.dialog import Dialog
 from bot.i18n import Markdown, Words, paragraphs, shorten, storable
-from bot.store import memory
+from bot.store import records
+from bot.store.records import Dialog
 from bot.store.roster import place_of
 from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
@@ -149,9 +149,10 @@ class Exchange:
     def _start_cooldown(self, intent: Intent) -> bool:
         """False if it is running already. Each thread, post and topic has its own."""
         place = place_of(self._event.platform, self._event.chat)
-        key = f"{'shadow' if self._shadow else 'cooldown'}:{place}:{intent.tag}"
+        cooldown = records.SHADOW_COOLDOWN if self._shadow else records.COOLDOWN
+        seconds = self._app.settings.conversation.cooldown_minutes * 60
         with self._app.db.write() as connection:
-            return memory.claim(connection, key, seconds=self._app.settings.conversation.cooldown_minutes * 60)
+            return cooldown.claim(connection, True, f"{place}:{intent.tag}", seconds=seconds)
 
     def _act(self, intent: Intent, slots: Mapping[str, str]) -> str:
         sender, language = self._event.sender, (*self.languages, "en")[0]

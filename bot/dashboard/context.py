@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
@@ -16,8 +16,8 @@ from bot.dashboard.rendering import app_of, render, words_for
 from bot.errors import Refusal
 from bot.i18n import Words, storable
 from bot.people import Role
-from bot.sessions import Visitor
-from bot.store import memory
+from bot.store import records
+from bot.store.records import Note, Visitor
 from bot.teaching import review
 from nlp.faq.documents import tidy_text
 
@@ -25,21 +25,12 @@ SESSION_COOKIE = "myna_session"
 LARGEST_FORM = 4_000_000
 
 _LONGEST_NUMBER = 18
-_NOTE_SECONDS = 60
 
 
 class Denied(Refusal):
     def __init__(self, status: int, key: str) -> None:
         super().__init__(key)
         self.status = status
-
-
-@dataclass(frozen=True)
-class Note:
-    """What a change did, and where a form is posted to take it back."""
-
-    text: str
-    undo: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,15 +93,15 @@ class PageContext:
         if wants_json(self.request):
             return JSONResponse(asdict(note) | {"waiting": review.waiting(self.app)})
         with self.app.db.write() as connection:
-            memory.put(connection, f"note:{self.person}", asdict(note), seconds=_NOTE_SECONDS, person=self.person)
+            records.NOTE.put(connection, note, self.person, person=self.person)
         return RedirectResponse(to or local_path(self.field("back")), 303)
 
-    def _take_note(self) -> Any:
+    def _take_note(self) -> Note | None:
         with self.app.db.read() as connection:
-            if wants_json(self.request) or not memory.get(connection, f"note:{self.person}"):
+            if wants_json(self.request) or not records.NOTE.get(connection, self.person):
                 return None
         with self.app.db.write() as connection:
-            return memory.pop(connection, f"note:{self.person}")
+            return records.NOTE.pop(connection, self.person)
 
 
 def wants_json(request: Request) -> bool:

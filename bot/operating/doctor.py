@@ -16,7 +16,7 @@ from bot.i18n import Catalogue
 from bot.knowledge.base import open_model
 from bot.operating.starting import HOW_TO_REACH, WHERE_TOKENS_ARE, profile_of
 from bot.settings import Settings, load_settings
-from bot.store import event_queue, memory, models, peers
+from bot.store import event_queue, models, peers, records
 from bot.store.database import FILE, Database, database_trouble
 from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
@@ -126,7 +126,7 @@ def _data(settings: Settings) -> Iterator[Finding]:
     with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
         yield from _postgresql(db, settings) if db.shared else _sqlite(db)
         with db.write() as connection:
-            memory.put(connection, "written", True, seconds=1)  # Fails where a real write would.
+            records.WRITE_PROBE.put(connection, True)  # Fails where a real write would.
             waiting = event_queue.count(connection)
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")

@@ -11,7 +11,7 @@ from adapters.base import Reply
 from bot.app import Myna
 from bot.conversation.team import tell_admins
 from bot.i18n import lines, paragraphs, shorten
-from bot.store import memory, notices
+from bot.store import records
 from bot.store.database import database_trouble, is_outage
 from bot.teaching import faq_file, forgetting, topics
 from bot.teaching.stats import stats, summary
@@ -49,7 +49,7 @@ class Scheduler:
         """So that a bot which nobody writes to also turns healthy again."""
         if not self._app.db.writable:
             with self._app.db.write() as connection:
-                memory.put(connection, "written", True, seconds=1)
+                records.WRITE_PROBE.put(connection, True)
 
     def watch_file(self) -> None:
         """Reads the intents file once it has changed and come to rest, as an editor may save it in steps."""
@@ -59,8 +59,8 @@ class Scheduler:
         if problem := faq_file.take_in_or_keep(self._app):
             with self._app.db.write() as connection:
                 # Once, however many processes read this file.
-                if memory.claim(connection, f"broken_file:{self._seen}", seconds=24 * 3600):
-                    notices.post(connection, "notice.broken_file", cause=problem)
+                if records.BROKEN_FILE_TOLD.claim(connection, True, str(self._seen)):
+                    records.post_notice(connection, "notice.broken_file", cause=problem)
         self._read = self._seen
 
     def tell_notices(self) -> None:
@@ -70,12 +70,12 @@ class Scheduler:
         ):
             return
         with app.db.read() as connection:
-            keys = notices.waiting(connection)
+            keys = records.NOTICE.holders(connection)
         for key in keys:
             with app.db.write() as connection:
-                notice = notices.take(connection, key)
+                notice = records.NOTICE.pop(connection, key)
             if notice:
-                tell_admins(app, Reply(app.team_words(notice[0], **notice[1])))
+                tell_admins(app, Reply(app.team_words(notice.phrase, **notice.values)))
 
     def send_digest(self, now: datetime | None = None) -> None:
         app, now = self._app, now or datetime.now()
@@ -84,7 +84,7 @@ class Scheduler:
             if not team.digest or now.hour < DIGEST_HOUR or not app.platforms.status(platform).healthy:
                 continue
             with app.db.write() as connection:
-                ours = memory.claim(connection, f"digest:{platform}:{now.date()}", seconds=2 * 24 * 3600)
+                ours = records.DIGEST_SENT.claim(connection, True, f"{platform}:{now.date()}")
             if ours and (digest := _digest(app)):
                 app.platforms.send(platform, chat, digest)
 

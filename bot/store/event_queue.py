@@ -20,7 +20,7 @@ PAGE = 32
 REPEATS_FOR = 2 * 24 * 3600
 """Telegram offers an unconfirmed update for a day."""
 
-STORED_EVENT = TypeAdapter(Event)
+_STORED_EVENT = TypeAdapter(Event)
 _WAITING = inbox.c.conversation.is_not(None)
 _place = func.row_number().over(partition_by=inbox.c.conversation, order_by=inbox.c.id).label("place")
 _ranked = select(inbox.c.id, _place).where(_WAITING, inbox.c.conversation.in_(bindparam("names", expanding=True)))
@@ -44,7 +44,7 @@ def add(connection: Connection, events: Sequence[Event]) -> None:
             ).hexdigest(),
             "time": time.time(),
             "conversation": conversation_of(event),
-            "event": STORED_EVENT.dump_json(event, exclude_defaults=True).decode(),
+            "event": _STORED_EVENT.dump_json(event, exclude_defaults=True).decode(),
         }
         for event in events
     ]
@@ -55,7 +55,7 @@ def waiting(connection: Connection, conversations: Sequence[str]) -> list[list[E
     """The next page of each conversation, oldest first."""
     pages: dict[str, list[Entry]] = {conversation: [] for conversation in conversations}
     for row in connection.execute(_NEXT, {"names": list(conversations)}):
-        pages[row.conversation].append(Entry(row.id, STORED_EVENT.validate_json(row.event), row.time))
+        pages[row.conversation].append(Entry(row.id, _STORED_EVENT.validate_json(row.event), row.time))
     return [pages[conversation] for conversation in conversations]
 
 
@@ -74,7 +74,7 @@ def drop_unreadable(connection: Connection, conversations: Sequence[str]) -> int
 
     def readable(number: int) -> bool:
         try:
-            STORED_EVENT.validate_json(connection.scalar(select(inbox.c.event).where(inbox.c.id == number)) or "")
+            _STORED_EVENT.validate_json(connection.scalar(select(inbox.c.event).where(inbox.c.id == number)) or "")
         except (ValidationError, OperationalError) as error:
             if is_outage(error):
                 raise

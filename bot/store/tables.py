@@ -184,7 +184,7 @@ inbox = Table(
     ),
 )
 
-# Whatever expires: contexts, cooldowns, hand-overs, review cards.
+# Whatever expires. `records.py` declares each kind.
 memory = Table(
     "memory",
     metadata,

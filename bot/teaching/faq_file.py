@@ -12,7 +12,7 @@ from bot.errors import UserError
 from bot.knowledge.base import faq_of
 from bot.knowledge.overlay import overruled, with_edits
 from bot.starter import starter_file
-from bot.store import edits, memory, notices, state
+from bot.store import edits, records, state
 from nlp.errors import InputError
 from nlp.faq.intents import Faq
 from nlp.faq.reading import parse_faq
@@ -21,7 +21,6 @@ from nlp.faq.writing import dump_faq
 
 log = logging.getLogger(__name__)
 
-_REMEMBERED_FOR = 365 * 24 * 3600
 _STALE = "%s is older than the database's FAQ, which stays in use. Before you edit it here, run `myna export %s`."
 
 
@@ -59,7 +58,7 @@ def record_digest(connection: Connection, data: bytes) -> None:
     digest = sha256(data).hexdigest()
     state.put(connection, "faq_digest", digest)
     state.put(connection, "faq_time", str(time.time()))
-    memory.put(connection, f"faq:{digest}", True, seconds=_REMEMBERED_FOR)
+    records.SEEN_FILE.put(connection, True, digest)
 
 
 def _is_stale(app: Myna, digest: str, faq: Faq) -> bool:
@@ -67,7 +66,8 @@ def _is_stale(app: Myna, digest: str, faq: Faq) -> bool:
     if _last_seen(app).exists():
         return _last_seen(app).read_text() == digest
     with app.db.read() as connection:
-        replaced, stored_at = memory.get(connection, f"faq:{digest}"), float(state.get(connection, "faq_time") or 0)
+        replaced = records.SEEN_FILE.get(connection, digest)
+        stored_at = float(state.get(connection, "faq_time") or 0)
     return bool(replaced) or is_starter(faq) or app.settings.intents.stat().st_mtime < stored_at
 
 
@@ -87,7 +87,7 @@ def _store(app: Myna, data: bytes, faq: Faq) -> None:
         if lost := [edit.tag for edit in beaten.values() if _would_change(edit, kept)]:
             tags = ", ".join(dict.fromkeys(lost))
             log.warning("%s replaces what was edited in chat or the dashboard for: %s", app.settings.intents.name, tags)
-            notices.post(connection, "notice.file_won", tags=tags)
+            records.post_notice(connection, "notice.file_won", tags=tags)
         state.put(connection, "faq", dump_faq(faq))
         record_digest(connection, data)
 

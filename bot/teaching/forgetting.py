@@ -8,7 +8,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, Row
 
 from bot.app import Myna
-from bot.store import consents, event_queue, labels, memory, messages, models, questions, state
+from bot.store import consents, event_queue, labels, messages, models, questions, records, state
 from bot.training.examples import may_train
 
 _EXPIRED_AT_ONCE = 2000
@@ -28,7 +28,7 @@ def forget(app: Myna, person: str) -> Erasure:
         questions.hand_on(connection, person)
         erased = messages.erase(connection, person)
         consents.withdraw(connection, person)
-        memory.erase(connection, person)
+        records.erase(connection, person)
         retrain = unlearn(app, connection)
         state.put(connection, "unscrubbed", uuid4().hex)
     scrub(app)
@@ -75,6 +75,6 @@ def expire(app: Myna) -> None:
             deleted = messages.expire(connection, before, _EXPIRED_AT_ONCE)
         time.sleep(0.01)  # Lets a waiting writer in.
     with app.db.write() as connection:
-        memory.expire(connection)
+        records.expire(connection)
         event_queue.expire(connection)
         unlearn(app, connection)  # Also catches `train_on_messages` being turned off.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.app import Myna
 from bot.knowledge.snapshot import Knowledge
-from bot.store import labels, memory, questions
+from bot.store import labels, questions, records
 from bot.store.messages import Message
 from bot.store.questions import Question
 from bot.teaching import topics
@@ -21,9 +21,6 @@ REMEMBERED = 300
 """How many of the latest labels make questions like theirs less urgent."""
 WAITED_FOR = 25
 """Up to this many questions are compared while the moderator waits."""
-
-HELD_FOR = 10 * 60
-SKIPPED_FOR = 24 * 3600
 
 
 class Card(NamedTuple):
@@ -44,7 +41,7 @@ def next_card(app: Myna, person: str) -> Card | None:
     """Holds the card for this person for a while, so that no other moderator is handed it."""
     for row in _open_to(app, person, SHOWN):
         with app.db.write() as connection:
-            held = memory.claim(connection, f"card:{row.question}", seconds=HELD_FOR, person=person, renew=True)
+            held = records.HELD_CARD.claim(connection, True, row.question, person=person, renew=True)
         if held:
             knowledge = app.knowledge
             return _card(knowledge, row, row.asked, knowledge.classifier.classify([row.text])[0])
@@ -60,8 +57,8 @@ def card_for(app: Myna, message: Message) -> Card:
 
 def skip(app: Myna, person: str, message: Message) -> None:
     with app.db.write() as connection:
-        memory.put(connection, f"skip:{person}:{message.question}", True, seconds=SKIPPED_FOR, person=person)
-        memory.pop(connection, f"card:{message.question}")
+        records.SKIPPED.put(connection, True, f"{person}:{message.question}", person=person)
+        records.HELD_CARD.pop(connection, message.question)
 
 
 def waiting(app: Myna) -> int:
@@ -75,11 +72,11 @@ def _open_to(app: Myna, person: str, limit: int) -> list[Question]:
     if count > topics.WAITED_FOR:  # Topics are a tap away, and will be ready.
         topics.prepare(app)
     with app.db.read() as connection:
-        passed = {key.rpartition(":")[2] for key in memory.under(connection, f"skip:{person}:")}
-        passed |= {key.rpartition(":")[2] for key in memory.under(connection, "card:", other_than=person)}
-        return [row for row in questions.worthiest(connection, limit + len(passed)) if row.question not in passed][
-            :limit
-        ]
+        skipped = records.SKIPPED.holders(connection, f"{person}:")
+        passed = {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
+        passed |= {question for question, holder in records.HELD_CARD.holders(connection).items() if holder != person}
+        rows = questions.worthiest(connection, limit + len(passed))
+    return [row for row in rows if row.question not in passed][:limit]
 
 
 def _plan(app: Myna, count: int) -> None:

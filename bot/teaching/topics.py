@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.app import Myna
 from bot.errors import Refusal
 from bot.knowledge.snapshot import Knowledge
-from bot.store import memory, questions
+from bot.store import questions, records
 from bot.store.questions import Question
 from bot.teaching import editing, labelling
 from bot.teaching.upkeep import keep_up
@@ -18,8 +18,6 @@ GROUPED = 1500
 
 WAITED_FOR = 120
 """Up to this many questions are grouped while the moderator waits."""
-
-_KEPT_FOR = 365 * 24 * 3600
 
 
 class Topic(NamedTuple):
@@ -44,7 +42,7 @@ def regroup(app: Myna, limit: int = GROUPED) -> None:
         }
     with app.db.write() as connection:
         questions.set_topics(connection, {row.question: number for number, rows in groups.items() for row in rows})
-        memory.put(connection, "topics", summaries, seconds=_KEPT_FOR)
+        records.TOPIC_SUMMARIES.put(connection, summaries)
 
 
 def prepare(app: Myna) -> None:
@@ -56,7 +54,7 @@ def topics(app: Myna) -> list[Topic]:
     """Those that the most people asked about come first. A long queue is regrouped in the background."""
     with app.db.read() as connection:
         short = len(questions.misses(connection, WAITED_FOR + 1)) <= WAITED_FOR
-        never_grouped = memory.get(connection, "topics") is None
+        never_grouped = records.TOPIC_SUMMARIES.get(connection) is None
     if never_grouped and not short:
         regroup(app, WAITED_FOR)
     keep_up(app, "topics", lambda: regroup(app), quick=short)
@@ -103,13 +101,13 @@ def _still_missed(knowledge: Knowledge, rows: Sequence[Question]) -> list[Questi
 def _stored(app: Myna) -> list[Topic]:
     groups: dict[int, list[Question]] = {}
     with app.db.read() as connection:
-        summaries = memory.get(connection, "topics") or {}
+        summaries = records.TOPIC_SUMMARIES.get(connection) or {}
         for row in questions.in_topics(connection):
             groups.setdefault(row.topic, []).append(row)
 
     def described(number: int, rows: Sequence[Question]) -> Topic:
         # Counting people reads every message of a topic, so the count is as old as the grouping.
-        people, central = summaries.get(str(number), (len(rows), 0))
+        people, central = summaries.get(number, (len(rows), 0))
         asked = sum(row.asked for row in rows)
         return Topic(number, min(people, asked), sorted(rows, key=lambda row: (row.id != central, -row.asked)))
 

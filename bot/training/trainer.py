@@ -21,7 +21,7 @@ from bot.app import Myna
 from bot.errors import UserError
 from bot.logs import configure_logging
 from bot.settings import Settings
-from bot.store import memory, notices
+from bot.store import records
 from bot.store.database import database_trouble
 from bot.training.reports import Report, describe
 from bot.training.versions import Mode, due
@@ -33,7 +33,6 @@ AUTOMATIC = "myna"
 """The author of a version that nobody asked for."""
 
 _MOST_ROUNDS = 3
-_RETRIED_AFTER = 5 * 60
 _RULES = {"train_on_messages": True}
 
 
@@ -93,7 +92,7 @@ def catch_up(app: Myna) -> None:
         log.info("%s", plain(describe(app, report, app.catalogue.words(), private=False)))
         if report.version is None:
             with app.db.write() as connection:
-                notices.post(connection, "notice.refused", count=len(report.blamed))
+                records.post_notice(connection, "notice.refused", count=len(report.blamed))
 
 
 def train_if_due(app: Myna) -> None:
@@ -105,12 +104,12 @@ def train_if_due(app: Myna) -> None:
         except UserError as error:
             log.error("%s", error)
             with app.db.write() as connection:
-                memory.put(connection, "training_failed", True, seconds=_RETRIED_AFTER)
-                if memory.claim(connection, "training_failure_told", seconds=24 * 3600):
-                    notices.post(connection, "retrain.failed", cause=str(error))
+                records.TRAINING_PAUSE.put(connection, True)
+                if records.TRAINING_FAILURE_TOLD.claim(connection, True):
+                    records.post_notice(connection, "retrain.failed", cause=str(error))
 
     with app.db.read() as connection:
-        resting = memory.get(connection, "training_failed")
+        resting = records.TRAINING_PAUSE.get(connection)
     if not resting and due(app):
         start(app, job)
 

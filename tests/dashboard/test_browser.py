@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from bot.dashboard.server import serving
-from bot.sessions import Visitor, issue_link
+from bot.sessions import issue_link
 from bot.store import browsing
+from bot.store.records import Visitor
 from bot.training import trainer
 from tests.dashboard.test_pages import MARKUP
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from bot.serving.scheduler import Scheduler
-from bot.store import messages, notices
+from bot.store import messages, records
 from bot.teaching import forgetting
 from tests.bot.community import GROUP
 from tests.bot.test_forgetting import on_disk
@@ -15,7 +15,7 @@ def test_the_digest_and_a_notice_go_out_once_however_many_processes_there_are(co
     one.admin.says("/mod digest on")
     one.member.says("opening hours")
     with one.app.db.write() as connection:
-        notices.post(connection, "notice.refused", count=1)
+        records.post_notice(connection, "notice.refused", count=1)
     for bot in (other, one):
         bot.app.refresh()
         Scheduler(bot.app).send_digest(datetime.now().replace(hour=10))

@@ -8,7 +8,7 @@ from sqlalchemy import inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from bot.errors import UserError
-from bot.store import memory, state
+from bot.store import records, state
 from bot.store.database import Database, database_trouble, is_outage
 from bot.store.engines import open_engine
 from bot.store.tables import metadata
@@ -74,7 +74,7 @@ def test_of_many_who_claim_a_key_at_once_one_gets_it(connect):
     def claim(db):
         start.wait()
         with db.write() as connection:
-            return memory.claim(connection, "digest", seconds=60)
+            return records.DIGEST_SENT.claim(connection, True)
 
     with ThreadPoolExecutor(6) as threads:
         assert sum(threads.map(claim, [connect() for _ in range(6)])) == 1

@@ -7,20 +7,10 @@ import pytest
 from sqlalchemy import update
 
 from adapters.base import Chat, Event, Person
-from bot.store import (
-    consents,
-    edits,
-    event_queue,
-    labels,
-    memory,
-    messages,
-    models,
-    notices,
-    questions,
-    tables,
-    tallies,
-)
+from bot.people import conversation_of, person_of
+from bot.store import consents, edits, event_queue, labels, messages, models, questions, records, tables, tallies
 from bot.store.models import TrainingExample
+from bot.store.records import Dialog, Visitor
 from tests.store.conftest import said
 
 ODD = "영업시간 50%_off \\ 'x' \"y\" 🐦\n\ttab"
@@ -93,14 +83,33 @@ def test_only_the_events_that_cannot_be_read_are_dropped(connection):
     assert [entry.event for entry in event_queue.waiting(connection, names)[0]] == [event(2)]
 
 
-def test_what_is_remembered_expires_and_a_notice_is_taken_once(connection):
-    memory.put(connection, "dialog", {"slots": [ODD]}, seconds=60)
-    memory.put(connection, "gone", 1, seconds=-1)
-    assert memory.recall(connection, ["dialog", "gone"]) == {"dialog": {"slots": [ODD]}}
-    assert memory.claim(connection, "gone", seconds=60) and not memory.claim(connection, "gone", seconds=60)
-    notices.post(connection, "notice.refused", count=2)
-    [key] = notices.waiting(connection)
-    assert [notices.take(connection, key) for _ in range(2)] == [("notice.refused", {"count": 2}), None]
+def test_a_record_expires_and_a_notice_is_taken_once(connection):
+    records.DIALOG.put(connection, dialog := Dialog(slots={"name": ODD}), "kept", seconds=60)
+    records.DIALOG.put(connection, dialog, "gone", seconds=-1)
+    assert records.DIALOG.get_many(connection, ["kept", "gone"]) == {"kept": dialog}
+    assert [records.DIALOG.claim(connection, dialog, "gone", seconds=60) for _ in range(2)] == [True, False]
+    records.post_notice(connection, "notice.refused", count=2)
+    [key] = records.NOTICE.holders(connection)
+    assert [records.NOTICE.pop(connection, key) for _ in range(2)] == [("notice.refused", {"count": 2}), None]
+
+
+def test_records_read_as_the_first_release_wrote_them(connection):
+    who = {"id": "2", "name": "Ann", "locale": "", "roles": ["7"], "anonymous": False}
+    written = {
+        "session:abc": {"platform": "discord", "who": who, "community": "9", "since": 5.0},
+        "dialog:telegram:3:-100:": {"context": "order", "tag": "", "asked": "", "slots": {}},
+        "human:telegram:3": "Ann",
+        "topics": {"4": [2, 5]},
+        "draft:blank:0:telegram:2": None,
+    }
+    rows = [{"key": key, "value": value, "person": "", "expires": time.time() + 60} for key, value in written.items()]
+    connection.execute(tables.memory.insert(), rows)
+    event = Event("telegram", "1", "message", Chat("-100", "-100"), Person("3"))
+    assert records.SESSION.get(connection, "abc") == Visitor("discord", Person("2", "Ann", roles=("7",)), 5.0, "9")
+    assert records.DIALOG.get(connection, conversation_of(event)) == Dialog("order")
+    assert records.HANDOVER.get(connection, person_of(event)) == "Ann"
+    assert records.TOPIC_SUMMARIES.get(connection) == {4: (2, 5)}
+    assert records.NEW_INTENT.get(connection, "blank:0:telegram:2") is None
 
 
 def test_edits_made_together_are_undone_together(connection):

@@ -7,13 +7,14 @@ from pydantic import ValidationError
 
 from adapters.markup import plain
 from bot.conversation.belated import answer_if_owed
-from bot.dashboard.context import Note, PageContext, SignedIn
+from bot.dashboard.context import PageContext, SignedIn
 from bot.dashboard.intent_form import IntentForm, edits_between
 from bot.dashboard.pages.intents import changes
 from bot.dashboard.rendering import address
 from bot.errors import Refusal
 from bot.knowledge.overlay import with_edits
 from bot.store.edits import Edit
+from bot.store.records import Note
 from bot.teaching import editing, labelling, topics
 from bot.teaching.explaining import overlaps
 from bot.training.trainer import train_if_due

@@ -4,8 +4,9 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
-from bot.dashboard.context import Note, PageContext, SignedIn
+from bot.dashboard.context import PageContext, SignedIn
 from bot.store import labels
+from bot.store.records import Note
 from bot.teaching import labelling, review, topics
 
 SHOWN = 30

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Path, Query, Response
 from sqlalchemy import Row
 
 from bot.app import Myna
-from bot.dashboard.context import Note, SignedIn
+from bot.dashboard.context import SignedIn
 from bot.i18n import storable
 from bot.store import edits
 from bot.store.messages import LARGEST_ID
+from bot.store.records import Note
 from bot.teaching import editing
 from bot.teaching.explaining import explain
 from bot.training.trainer import train_if_due

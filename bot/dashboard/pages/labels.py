@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from fastapi import APIRouter, Response
 
 from bot.conversation.belated import answer_if_owed
-from bot.dashboard.context import Note, PageContext, SignedIn
+from bot.dashboard.context import PageContext, SignedIn
 from bot.errors import Refusal
-from bot.store import memory
+from bot.store import records
 from bot.store.messages import Message
+from bot.store.records import FormerLabel, Note
 from bot.teaching import labelling
 from nlp.examples import OFF_TOPIC
-
-_UNDONE_WITHIN = 24 * 3600
 
 router = APIRouter()
 
@@ -44,8 +43,8 @@ def remove(ctx: SignedIn) -> Response:
 def undo(ctx: SignedIn, number: int) -> Response:
     app = ctx.app
     with app.db.write() as connection:
-        keys = memory.under(connection, f"relabel:{ctx.person}:{number}:")
-        before = [kept for key in keys if (kept := memory.pop(connection, key))]
+        keys = records.FORMER_LABEL.holders(connection, f"{ctx.person}:{number}:")
+        before = [kept for key in keys if (kept := records.FORMER_LABEL.pop(connection, key))]
     if not before:
         raise Refusal("teach.nothing_to_undo")
     labelling.unlabel(app, [message_id for message_id, *_ in before])
@@ -69,7 +68,7 @@ def _way_back(ctx: PageContext, before: Sequence[Message]) -> str:
     number = secrets.randbits(48)
     with ctx.app.db.write() as connection:
         for message in before:
-            key = f"relabel:{ctx.person}:{number}:{message.id}"
-            kept = message.id, message.label, message.rewording, message.set_aside
-            memory.put(connection, key, kept, seconds=_UNDONE_WITHIN, person=message.person)
+            key = f"{ctx.person}:{number}:{message.id}"
+            kept = FormerLabel(message.id, message.label, message.rewording, message.set_aside)
+            records.FORMER_LABEL.put(connection, kept, key, person=message.person)
     return f"/labels/undo/{number}"

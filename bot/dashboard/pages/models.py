@@ -9,13 +9,12 @@ from sqlalchemy import Connection
 
 from adapters.markup import plain
 from bot.app import Myna
-from bot.dashboard.context import Note, SignedIn
+from bot.dashboard.context import SignedIn
 from bot.errors import Refusal, UserError
-from bot.store import memory, models, state
+from bot.store import models, records, state
+from bot.store.records import Note
 from bot.training import trainer, versions
 from bot.training.reports import Report, describe
-
-_NEWS_SECONDS = 3600
 
 router = APIRouter()
 
@@ -26,7 +25,10 @@ def listing(ctx: SignedIn) -> Response:
     training = progress(ctx)  # Asked first, so that a run which has ended is among the versions below.
     with app.db.read() as connection:
         stored, servable = models.versions(connection), models.servable(connection)
-        last, failure = state.get(connection, "last_report"), memory.get(connection, _failure_key(connection))
+        last, failure = (
+            state.get(connection, "last_report"),
+            records.TRAINING_FAILURE.get(connection, _failure_key(connection)),
+        )
     model = app.refresh().model
     return ctx.page(
         "models",
@@ -45,7 +47,7 @@ def listing(ctx: SignedIn) -> Response:
 def progress(ctx: SignedIn) -> dict[str, Any]:
     """Only a run that was started in the dashboard tells its steps."""
     with ctx.app.db.read() as connection:
-        step = memory.get(connection, "training:step")
+        step = records.TRAINING_STEP.get(connection)
     return {"running": trainer.is_training(ctx.app), "step": step or ""}
 
 
@@ -60,7 +62,7 @@ def retrain(ctx: SignedIn) -> Response:
             trainer.train_apart(app, author, mode, partial(_tell_step, app))
         except UserError as error:
             with app.db.write() as connection:
-                memory.put(connection, _failure_key(connection), str(error), seconds=_NEWS_SECONDS)
+                records.TRAINING_FAILURE.put(connection, str(error), _failure_key(connection))
         finally:
             _tell_step(app, "")
 
@@ -81,9 +83,9 @@ def roll_back(ctx: SignedIn, live: int) -> Response:
 def _tell_step(app: Myna, step: str) -> None:
     """Through the database, as the page may next be served by another process."""
     with app.db.write() as connection:
-        memory.put(connection, "training:step", step, seconds=_NEWS_SECONDS)
+        records.TRAINING_STEP.put(connection, step)
 
 
 def _failure_key(connection: Connection) -> str:
     """It changes with the next report, so a failure is shown only while it is the latest news."""
-    return f"training:failure:{sha256(state.get(connection, 'last_report').encode()).hexdigest()}"
+    return sha256(state.get(connection, "last_report").encode()).hexdigest()

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from bot import sessions
 from bot.dashboard.context import SESSION_COOKIE, Denied, SignedIn, local_path
 from bot.dashboard.rendering import LANGUAGE_COOKIE, app_of, render
+from bot.store.records import SESSION_SECONDS
 
 router = APIRouter()
 
@@ -27,7 +28,7 @@ def sign_in(request: Request, token: str) -> Response:
     response = RedirectResponse("/", 303)
     # With `strict`, a link from a chat app would open as if signed out.
     secure = _is_https(request)
-    response.set_cookie(SESSION_COOKIE, session, sessions.SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
+    response.set_cookie(SESSION_COOKIE, session, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return response
 
 
