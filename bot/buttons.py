@@ -6,6 +6,7 @@ from typing import TypeVar
 from adapters.base import Button
 from adapters.markup import escape, plain
 from bot.i18n import Markdown, Words, lines, shorten
+from bot.people import join_key
 
 T = TypeVar("T")
 
@@ -17,7 +18,7 @@ _ROW = 5
 
 def button(label: str, handler: str, *arguments: object, form: bool = False) -> Button:
     text = plain(label) if isinstance(label, Markdown) else label
-    return Button(shorten(text, 60) or "…", ":".join([handler, *map(str, arguments)]), form)
+    return Button(shorten(text, 60) or "…", join_key(handler, *arguments), form)
 
 
 def numbered(

@@ -1,12 +1,11 @@
-"""Who someone is, and what they may do."""
+"""Who someone is. A person is `platform:user id`, and a platform's ids are opaque: they may hold any character."""
 
 import re
 from enum import IntEnum
 
-from adapters.base import Event, Person
+from adapters.base import Event
+from adapters.registry import PLATFORMS
 from bot.errors import Refusal
-from bot.settings import Settings
-from bot.store.roster import Roster
 
 TERMINAL = "terminal"
 OPERATOR = f"{TERMINAL}:operator"
@@ -18,45 +17,50 @@ class Role(IntEnum):
     ADMIN = 2
 
 
+def platform_names() -> list[str]:
+    """Everywhere that a message can come from."""
+    return [*PLATFORMS, TERMINAL]
+
+
 def person_of(event: Event) -> str:
     return f"{event.platform}:{event.sender.id}"
 
 
 def person_named(event: Event, name: str | None = None) -> str:
-    """Whom a command is about: the author of the message it replies to, or `id`, `<@id>` or `platform:id`."""
+    """Whom a command is about: the author of the message it replies to, or whom its argument names."""
     name = (event.text if name is None else name).strip()
     if not name and event.quoted and not event.quoted.sender.anonymous:
         return person_of(event.quoted)
-    match = re.fullmatch(r"(?:(telegram|discord)[: ]+)?(?:<@!?)?([0-9]{1,20})>?", name.lower())
-    if not match or not (match[1] or event.platform != TERMINAL):
+    if not (person := person_in(name, event.platform)):
         raise Refusal("access.whom")
-    return f"{match[1] or event.platform}:{int(match[2])}"
+    return person
+
+
+def person_in(text: str, here: str) -> str | None:
+    """From an id or a mention on the platform `here`, or on another whose name stands before it."""
+    prefixed = re.fullmatch(r"(\w+)[: ]+(.*)", text)
+    platform, typed = (
+        (prefixed[1].lower(), prefixed[2]) if prefixed and prefixed[1].lower() in PLATFORMS else (here, text)
+    )
+    user = PLATFORMS[platform].user_id(typed) if platform in PLATFORMS else None
+    return f"{platform}:{user}" if user else None
+
+
+def split_person(person: str) -> tuple[str, str]:
+    """The platform and the user id. Only the id can hold a colon."""
+    platform, _, user = person.partition(":")
+    return platform, user
 
 
 def conversation_of(event: Event) -> str:
     """One person in one chat. Order and state hold within it."""
-    return f"{person_of(event)}:{event.chat.id}:{event.chat.topic}"
+    return join_key(event.platform, event.sender.id, event.chat.id, event.chat.topic)
 
 
-def role_of(settings: Settings, roster: Roster, platform: str, person: Person) -> Role:
-    """Only the operator's lists count. Rights within a server or group do not, as anyone can make one."""
-    if platform == TERMINAL:
-        return Role.ADMIN
-    if person.anonymous:
-        return Role.MEMBER
-    listed = settings.platforms[platform]
-    if person.id in listed.admins:
-        return Role.ADMIN
-    by_role = any(role in settings.discord.moderator_roles for role in person.roles)
-    if by_role or person.id in listed.moderators or f"{platform}:{person.id}" in roster.moderators:
-        return Role.MODERATOR
-    return Role.MEMBER
+def join_key(*parts: object) -> str:
+    """Ids side by side, for a stored key or a button's payload. A colon within one is escaped."""
+    return ":".join(str(part).replace("%", "%25").replace(":", "%3A") for part in parts)
 
 
-def staff_of(settings: Settings, roster: Roster, platform: str) -> list[str]:
-    """The user ids of admins and moderators."""
-    if platform == TERMINAL:
-        return []
-    listed = settings.platforms[platform]
-    added = (person.partition(":")[2] for person in roster.moderators if person.startswith(f"{platform}:"))
-    return list(dict.fromkeys([*listed.admins, *listed.moderators, *added]))
+def split_key(key: str) -> list[str]:
+    return [part.replace("%3A", ":").replace("%25", "%") for part in key.split(":")]

@@ -6,7 +6,8 @@ from hashlib import sha256
 
 from adapters.base import Person
 from bot.app import Myna
-from bot.people import Role, role_of
+from bot.conversation.access import role_of
+from bot.people import Role
 from bot.store import records
 from bot.store.records import Record, Visitor
 

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import (
     BaseModel,
@@ -13,13 +13,15 @@ from pydantic import (
     PrivateAttr,
     SecretStr,
     ValidationError,
+    create_model,
     field_validator,
     model_validator,
 )
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from adapters.settings import DiscordSettings, PlatformSettings, TelegramSettings
+from adapters.registry import PLATFORMS
+from adapters.settings import PlatformSettings
 from bot.errors import UserError
 from nlp.settings import ModelSettings
 
@@ -73,7 +75,18 @@ class GeneratorSettings(BaseModel):
     """Private messages that no intent fits get a generated reply."""
 
 
-class Settings(BaseSettings):
+def platform_tables() -> dict[str, Any]:
+    """A field of the settings for each platform in the registry."""
+    return {name: (platform.settings, platform.settings()) for name, platform in PLATFORMS.items()}
+
+
+if TYPE_CHECKING:
+    _PlatformTables = BaseSettings
+else:
+    _PlatformTables = create_model("PlatformTables", __base__=BaseSettings, **platform_tables())
+
+
+class Settings(_PlatformTables):
     model_config = SettingsConfigDict(env_prefix="MYNA_", env_nested_delimiter="__", frozen=True, extra="forbid")
 
     intents: Path = Path("intents.json")
@@ -87,8 +100,7 @@ class Settings(BaseSettings):
     generator: GeneratorSettings = GeneratorSettings()
     dashboard: DashboardSettings = DashboardSettings()
     monitoring: MonitoringSettings = MonitoringSettings()
-    telegram: TelegramSettings = TelegramSettings()
-    discord: DiscordSettings = DiscordSettings()
+
     _config: Path | None = PrivateAttr(None)
 
     @classmethod
@@ -116,7 +128,7 @@ class Settings(BaseSettings):
 
     @property
     def platforms(self) -> dict[str, PlatformSettings]:
-        return {"telegram": self.telegram, "discord": self.discord}
+        return {name: getattr(self, name) for name in PLATFORMS}
 
 
 def load_settings(config: Path | None) -> Settings:

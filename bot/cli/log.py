@@ -1,7 +1,7 @@
 """`myna log` and `myna label`."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -17,12 +17,15 @@ def log(
     limit: Annotated[int | None, typer.Option(min=1, help=f"Only the latest so many. [default: {_SHOWN}]")] = None,
     unanswered: Annotated[bool, typer.Option("--unanswered", help="Only what the bot was not sure of.")] = False,
     unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what has no label.")] = False,
-    platform: Literal["telegram", "discord", "terminal"] | None = None,
+    platform: Annotated[str, typer.Option(metavar="NAME", help="Only from this platform, or the terminal.")] = "",
     search: Annotated[str, typer.Option(metavar="TEXT", help="Only messages that contain this.")] = "",
 ) -> None:
     """Show logged messages, oldest first."""
+    from bot.people import platform_names
     from bot.store import messages
 
+    if platform and platform not in platform_names():
+        raise typer.BadParameter(f"choose one of {', '.join(platform_names())}.", param_hint="--platform")
     wanted = messages.matching(search=search, platform=platform, unanswered=unanswered, unlabelled=unlabelled)
     limit = limit or (None if as_json else _SHOWN)
     with open_myna(context, tolerant=True) as app, app.db.read() as connection:

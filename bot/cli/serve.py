@@ -10,8 +10,8 @@ from bot.cli.dashboard import dashboard_if_enabled
 from bot.cli.output import say
 from bot.cli.session import open_myna
 
-_NO_TOKEN = """There is no Telegram or Discord token yet, so here is the bot in the terminal.
-To add one, run `{myna} init`, or put it in config.toml under [telegram] or [discord] as token = "..."."""
+_NO_TOKEN = """There is no {titles} token yet, so here is the bot in the terminal.
+To add one, run `{myna} init`, or put it in config.toml under {tables} as token = "..."."""
 
 
 def run(context: typer.Context) -> None:
@@ -27,7 +27,9 @@ def run(context: typer.Context) -> None:
         if adapters := runner.adapters_for(app.settings):
             asyncio.run(runner.serve_until_signalled(app, adapters))
         else:
-            say(_NO_TOKEN.format(myna="myna" if shutil.which("myna") else sys.argv[0]))
+            names = app.settings.platforms
+            titles, tables = " or ".join(map(str.title, names)), " or ".join(f"[{name}]" for name in names)
+            say(_NO_TOKEN.format(titles=titles, tables=tables, myna="myna" if shutil.which("myna") else sys.argv[0]))
             asyncio.run(runner.chat(app, TerminalAdapter()))
 
 

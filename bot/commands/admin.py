@@ -8,7 +8,7 @@ from bot.commands.context import CommandContext
 from bot.commands.registry import command
 from bot.errors import Refusal
 from bot.i18n import lines, paragraphs
-from bot.people import Role, person_named
+from bot.people import Role, person_named, person_of, split_person
 from bot.store import roster
 from bot.store.roster import Roster
 
@@ -30,7 +30,7 @@ def mod(ctx: CommandContext) -> Reply:
 
 def _add(ctx: CommandContext, person: str) -> Reply:
     quoted = ctx.event.quoted
-    name = quoted.sender.name if quoted and person.endswith(f":{quoted.sender.id}") else ""
+    name = quoted.sender.name if quoted and person == person_of(quoted) else ""
     with editing_roster(ctx) as team:
         team.moderators[person] = name
     return Reply(ctx.words("mod.added", name=name or person))
@@ -39,7 +39,7 @@ def _add(ctx: CommandContext, person: str) -> Reply:
 def _remove(ctx: CommandContext, person: str) -> Reply:
     with editing_roster(ctx) as team:
         name = team.moderators.pop(person, None)
-    platform, _, user = person.partition(":")
+    platform, user = split_person(person)
     listed = ctx.app.settings.platforms[platform]
     if user in listed.moderators or user in listed.admins:
         raise Refusal("mod.in_config", name=person)

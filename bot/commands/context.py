@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from adapters.base import Event, Reply
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.buttons import Rows, button
 from bot.conversation.access import role
@@ -66,8 +67,8 @@ class CommandContext:
     def prompt(self, text: str, then: Sequence[object], buttons: Rows = (), form: str = "") -> Reply:
         """Asks for text. It reaches the button handler `then` from a form, or as the caller's next private message."""
         write = button(form or self.words("button.write"), *map(str, then), form=True)
-        # On a Discord server this screen is an ephemeral message, so a later private message is no answer to it.
-        if self.event.chat.private or self.event.platform != "discord":
+        # Where this screen is shown in the group, a later private message is no answer to it.
+        if self.event.chat.private or not PLATFORMS[self.event.platform].ephemeral_replies:
             with self.app.db.write() as connection:
                 records.PROMPT.put(connection, write.payload, self.person, person=self.person)
         return self.screen(text, [*(buttons or [[button(self.words("button.cancel"), "close")]]), [write]])

@@ -7,7 +7,7 @@ from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
 from bot.conversation import handover
 from bot.i18n import Words, lines
-from bot.people import Role, person_named
+from bot.people import Role, person_named, split_person
 
 
 @command("human", Role.MEMBER, argument="message")
@@ -29,7 +29,7 @@ def release(ctx: CommandContext) -> Reply:
         return Reply(ctx.words("human.none_waiting"))
     if len(waiting) == 1:
         return _release(ctx, next(iter(waiting)))
-    text, rows = numbered(list(waiting)[:PAGE], waiting.__getitem__, lambda person: ["release", *person.split(":")])
+    text, rows = numbered(list(waiting)[:PAGE], waiting.__getitem__, lambda person: ["release", *split_person(person)])
     return Reply(lines([ctx.words("human.whom"), text]), rows)
 
 

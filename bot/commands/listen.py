@@ -1,10 +1,10 @@
 """/listen: for the chat that it is sent in, for the forum around a post, or for a channel that it names."""
 
-import re
 from collections.abc import Sequence
 from typing import get_args
 
 from adapters.base import Channel, Chat, Reply
+from adapters.registry import PLATFORMS
 from bot.buttons import button
 from bot.commands.admin import editing_roster
 from bot.commands.context import CommandContext
@@ -15,14 +15,13 @@ from bot.people import Role
 from bot.store.roster import Listening, place_of
 
 _MODES: tuple[Listening, ...] = get_args(Listening)
-_CHANNEL_ID = re.compile(r"<#(\d{1,20})>|(?:https://\S+/channels/\d+/)?(\d{1,20})")
 
 
 def _completions(ctx: CommandContext) -> list[tuple[str, str]]:
     """Each mode, for here and for each channel, forums first."""
     channels = sorted(_channels(ctx), key=lambda channel: not channel.forum)
     offers: list[tuple[str, str]] = [(mode, mode) for mode in _MODES]
-    offers += [(f"{mode} #{each.name}", f"{mode} <#{each.id}>") for each in channels for mode in _MODES]
+    offers += [(f"{mode} #{each.name}", f"{mode} {_mention(ctx, each)}") for each in channels for mode in _MODES]
     typed = ctx.text.lower().replace("#", " ").split()
     return [(label, value) for label, value in offers if all(word in label.lower() for word in typed)]
 
@@ -31,8 +30,8 @@ def _completions(ctx: CommandContext) -> list[tuple[str, str]]:
 def listen(ctx: CommandContext) -> Reply:
     if ctx.event.chat.private:
         raise Refusal("listen.where")
-    typed = ctx.text.lower().split()
-    mode = next((typed.pop(end) for end in (0, -1) if typed and typed[end] in _MODES), "")
+    typed = ctx.text.split()
+    mode = next((typed.pop(end).lower() for end in (0, -1) if typed and typed[end].lower() in _MODES), "")
     name = " ".join(typed)
     if mode:
         return listen_in(ctx, mode, name) if name else listen_here(ctx, mode)
@@ -81,7 +80,11 @@ def _state(ctx: CommandContext, mode: Listening, channel: Channel | None) -> str
     if not channel:
         return ctx.words(f"listen.{mode}")
     kind = "forum" if channel.forum else "channel"
-    return ctx.words(f"listen.{kind}_{mode}", channel=Markdown(f"<#{channel.id}>"))
+    return ctx.words(f"listen.{kind}_{mode}", channel=Markdown(_mention(ctx, channel)))
+
+
+def _mention(ctx: CommandContext, channel: Channel) -> str:
+    return PLATFORMS[ctx.event.platform].channel_mention.format(id=channel.id)
 
 
 def _mode_of(ctx: CommandContext, channel: Channel | None) -> Listening:
@@ -101,8 +104,8 @@ def _named(ctx: CommandContext, name: str) -> Channel:
     """By a mention, an id, a link, or the name without the emoji and dashes that servers decorate it with."""
     if not (channels := _channels(ctx)):
         raise Refusal("listen.usage")
-    number = _CHANNEL_ID.fullmatch(name)
-    found = [each for each in channels if number and each.id in number.groups()]
+    named = PLATFORMS[ctx.event.platform].channel_id(name)
+    found = [each for each in channels if each.id == named]
     found = found or [each for each in channels if _letters(each.name) == _letters(name)]
     if len(found) != 1:
         raise Refusal("listen.which_channel" if found else "listen.no_channel", name=name)

@@ -1,12 +1,13 @@
-"""/privacy, with a Telegram member's consent to training, and /forget."""
+"""/privacy, with a member's consent to training where the platform's terms allow it, and /forget."""
 
 from adapters.base import Reply
+from adapters.registry import PLATFORMS
 from bot.buttons import button
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
 from bot.errors import Refusal
 from bot.i18n import paragraphs
-from bot.people import Role, person_named
+from bot.people import Role, person_in, person_named, split_person
 from bot.store import consents, messages
 from bot.teaching import forgetting
 from bot.training.trainer import train_if_due
@@ -49,15 +50,16 @@ def forget(ctx: CommandContext) -> Reply:
     """An admin may name someone else, who asked for it in another way."""
     if ctx.event.sender.anonymous:
         raise Refusal("basics.anonymous")
-    if ctx.text and ctx.role < Role.ADMIN and any(char.isdigit() for char in ctx.text):
+    names_someone = any(char.isdigit() for char in ctx.text) or person_in(ctx.text, ctx.event.platform)
+    if ctx.text and ctx.role < Role.ADMIN and names_someone:
         raise Refusal("privacy.only_own")
     person = person_named(ctx.event) if ctx.text and ctx.role == Role.ADMIN else ctx.person
     with ctx.app.db.read() as connection:
         count = messages.count_from(connection, person)
     own = person == ctx.person
     question = ctx.words("privacy.confirm" if own else "privacy.confirm_other", count=count, person=person)
-    erase = button(ctx.words("privacy.erase"), "forget" if own else "erase", person)
-    return Reply(question, [[erase, button(ctx.words("button.cancel"), "keep", ctx.person)]])
+    erase = button(ctx.words("privacy.erase"), "forget" if own else "erase", *split_person(person))
+    return Reply(question, [[erase, button(ctx.words("button.cancel"), "keep", *split_person(ctx.person))]])
 
 
 @press("forget", Role.MEMBER, anywhere=True)
@@ -85,8 +87,8 @@ def keep(ctx: CommandContext, platform: str, user: str) -> Reply:
 
 
 def _can_consent(ctx: CommandContext) -> bool:
-    """Discord's terms make no exception for consent."""
-    return ctx.event.platform == "telegram" and not ctx.event.sender.anonymous
+    platform = PLATFORMS.get(ctx.event.platform)
+    return platform is not None and platform.consent_allows_training and not ctx.event.sender.anonymous
 
 
 def _require_caller(ctx: CommandContext, platform: str, user: str) -> None:

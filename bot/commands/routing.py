@@ -12,7 +12,7 @@ from bot.conversation import communities
 from bot.conversation.access import is_allowed, is_open, role
 from bot.conversation.topic_titles import remember_title
 from bot.errors import Refusal
-from bot.people import Role
+from bot.people import Role, split_key
 from bot.store import records
 from nlp.text import normalise
 
@@ -71,7 +71,7 @@ def _command(ctx: CommandContext) -> Outcome:
 
 
 def _press(ctx: CommandContext, payload: str) -> Outcome:
-    name, *arguments = payload.split(":")
+    name, *arguments = split_key(payload)
     if not (entry := PRESSES.get(name)):
         raise Refusal("button.stale")
     return entry(ctx, arguments) if _admit(ctx, entry.role, entry.anywhere) else []
@@ -83,7 +83,7 @@ def _answer_prompt(ctx: CommandContext, payload: str) -> Outcome:
     try:
         return _press(ctx, payload)
     except Refusal as refusal:
-        return ctx.prompt(ctx.words.refusal(refusal), payload.split(":"))
+        return ctx.prompt(ctx.words.refusal(refusal), split_key(payload))
 
 
 def _admit(ctx: CommandContext, needed: Role, anywhere: bool) -> bool:

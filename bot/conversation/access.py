@@ -1,9 +1,12 @@
 """Where the bot serves, and what it hears."""
 
-from adapters.base import Event
+from adapters.base import Event, Person
+from adapters.registry import PLATFORMS
 from bot.app import Myna
-from bot.people import TERMINAL, Role, person_of, role_of
+from bot.people import TERMINAL, Role, person_of, split_person
+from bot.settings import Settings
 from bot.store import records
+from bot.store.roster import Roster
 
 
 def role(app: Myna, event: Event) -> Role:
@@ -46,3 +49,27 @@ def is_allowed(app: Myna, event: Event) -> bool:
     with app.db.write() as connection:
         records.MEMBERSHIP.put(connection, True, person, person=person)
     return True
+
+
+def role_of(settings: Settings, roster: Roster, platform: str, person: Person) -> Role:
+    """Only the operator's lists count. Rights within a server or group do not, as anyone can make one."""
+    if platform == TERMINAL:
+        return Role.ADMIN
+    if person.anonymous:
+        return Role.MEMBER
+    listed = settings.platforms[platform]
+    if person.id in listed.admins:
+        return Role.ADMIN
+    by_role = any(role in PLATFORMS[platform].moderator_roles(listed) for role in person.roles)
+    if by_role or person.id in listed.moderators or f"{platform}:{person.id}" in roster.moderators:
+        return Role.MODERATOR
+    return Role.MEMBER
+
+
+def staff_of(settings: Settings, roster: Roster, platform: str) -> list[str]:
+    """The user ids of admins and moderators."""
+    if platform == TERMINAL:
+        return []
+    listed = settings.platforms[platform]
+    added = (user for where, user in map(split_person, roster.moderators) if where == platform)
+    return list(dict.fromkeys([*listed.admins, *listed.moderators, *added]))

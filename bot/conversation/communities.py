@@ -6,13 +6,14 @@ from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.conversation.access import is_open
 from bot.i18n import Words, paragraphs
+from bot.people import join_key
 from bot.store import consents, messages, records, roster
 
 
 def joined(app: Myna, event: Event, words: Words) -> list[Reply]:
     welcome = is_open(app, event)
     with app.db.write() as connection:
-        # Telegram reports one joining in two ways.
+        # A platform may report one joining in two ways.
         if not records.JOINED.claim(connection, True, f"{event.platform}:{event.chat.community}"):
             return []
         place = {"title": event.chat.title, "id": event.chat.community, "platform": event.platform}
@@ -30,7 +31,7 @@ def moved(app: Myna, event: Event) -> None:
         consents.move(connection, old, new)
         team = roster.load(connection)
         team.former_ids[new] = old
-        before, after = f"{event.platform}:{old}:", f"{event.platform}:{new}:"
+        before, after = join_key(event.platform, old, ""), join_key(event.platform, new, "")
         team.listening = {place.replace(before, after): mode for place, mode in team.listening.items()}
         if (chat := team.moderators_chats.get(event.platform)) and chat.id == old:
             team.moderators_chats[event.platform] = replace(chat, id=new, community=new)

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 from adapters.base import Person, Reply
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 
 
 def tell_moderators(app: Myna, platform: str, reply: Reply, *, ping: bool = False) -> bool:
     """In their chat on this platform, else on another, else to the admins. Returns whether anyone was told."""
-    chats, roles = app.knowledge.roster.moderators_chats, app.settings.discord.moderator_roles
+    chats = app.knowledge.roster.moderators_chats
     for where in sorted(chats, key=lambda other: other != platform):
-        role = roles[0] if ping and roles and where == "discord" else ""
+        roles = PLATFORMS[where].moderator_roles(app.settings.platforms[where])
+        role = roles[0] if ping and roles else ""
         if app.platforms.send(where, chats[where], replace(reply, ping_role=role)):
             return True
     return tell_admins(app, reply)

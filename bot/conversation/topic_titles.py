@@ -1,4 +1,4 @@
-"""Joins a new Telegram topic's title to its first message, which comes apart from it, perhaps after a restart."""
+"""Joins a new topic's title to its first message."""
 
 from collections.abc import Sequence
 from dataclasses import replace

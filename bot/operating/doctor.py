@@ -1,5 +1,6 @@
 """`myna doctor`: checks a set-up, and names the fix for each fault. It trains nothing and disturbs no running bot."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,11 +11,11 @@ from typing import Literal, NamedTuple
 from sqlalchemy.exc import DatabaseError
 
 from adapters.base import SetupError
+from adapters.registry import HINTS, PLATFORMS
 from bot.conversation.actions import Actions
 from bot.errors import UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import open_model
-from bot.operating.starting import HOW_TO_REACH, WHERE_TOKENS_ARE, profile_of
 from bot.settings import Settings, load_settings
 from bot.store import event_queue, models, peers, records
 from bot.store.database import FILE, Database, database_trouble
@@ -24,12 +25,6 @@ from nlp.faq.starter import is_starter
 from nlp.formats.files import read_file
 
 _LITTLE_ROOM = 500_000_000
-_DEAF = {
-    "privacy_mode": "Privacy mode is on, so in groups the bot gets only /ask and replies, not @mentions or /listen. "
-    "For those, send /setprivacy to @BotFather, choose Disable, and add the bot to the group again.",
-    "content_intent": "The Message Content Intent is off. Only /listen needs it: "
-    "turn it on in the developer portal, under Bot, and restart Myna.",
-}
 
 
 class Finding(NamedTuple):
@@ -101,16 +96,17 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
     served = {name: table for name, table in settings.platforms.items() if table.token}
     for name, table in served.items():
         try:
-            profile = profile_of(table)
+            profile = asyncio.run(PLATFORMS[name].profile(table))
         except SetupError as error:
             yield Finding("problem", name, str(error))
             continue
-        yield Finding("ok", name, f"{profile.username}: {HOW_TO_REACH[name].format(link=profile.link)}")
+        yield Finding("ok", name, f"{profile.username}: {PLATFORMS[name].how_to_reach.format(link=profile.link)}")
         if profile.deaf:
-            yield Finding("note", name, _DEAF[profile.deaf])
+            yield Finding("note", name, HINTS[profile.deaf])
         if not table.admins:
             yield Finding("note", name, f"Nobody is admin. Send the bot /id, and put the number in [{name}] admins.")
-    for name, how in () if served else WHERE_TOKENS_ARE.items():
+    for name in () if served else PLATFORMS:
+        how = PLATFORMS[name].where_tokens_are
         yield Finding("note", name, f'There is no token. {how} Put it under [{name}], as token = "...".')
 
 
@@ -148,8 +144,9 @@ def _postgresql(db: Database, settings: Settings) -> Iterator[Finding]:
     with db.read() as connection:
         processes, version = peers.serving(connection), connection.dialect.server_version_info or (0,)
     yield Finding("ok", "database", f"PostgreSQL {version[0]}; processes serving: {processes}")
-    if processes > 1 and settings.telegram.token and not settings.telegram.webhook_url:
-        yield Finding("problem", "telegram", "Only one process may poll. Set webhook_url under [telegram].")
+    for name, table in settings.platforms.items():
+        if processes > 1 and table.token and (problem := PLATFORMS[name].cluster_problem(table)):
+            yield Finding("problem", name, problem)
     if (old := settings.data_dir / FILE).exists():
         yield Finding("note", "database", f"{old} is not in use. `myna move` brings its data to PostgreSQL.")
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.errors import UserError
 from bot.serving.batching import Batcher
@@ -15,7 +16,6 @@ from bot.store.database import Database, database_trouble, is_outage
 from bot.store.peers import CHANGES, Peers, Wish
 
 log = logging.getLogger(__name__)
-_PLATFORMS = "telegram", "discord"
 
 
 class Cluster:
@@ -99,7 +99,7 @@ def while_stopped(db: Database) -> Iterator[None]:
             with db.read() as connection:
                 free = not peers.serving(connection)
         else:
-            free = all(locks.enter_context(db.lock(platform, wait=False)) for platform in _PLATFORMS)
+            free = all(locks.enter_context(db.lock(platform, wait=False)) for platform in PLATFORMS)
         if not free or not locks.enter_context(db.lock("training", wait=False)):
             raise UserError("Myna is running on this database. Stop it everywhere, and try again.")
         yield

@@ -12,8 +12,8 @@ from bot.app import Myna
 from bot.commands import routing
 from bot.commands.context import CommandContext
 from bot.commands.registry import menu
+from bot.conversation.access import staff_of
 from bot.i18n import storable
-from bot.people import staff_of
 from bot.serving import metrics
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from bot.app import Myna
 from bot.commands.routing import is_plain_question
 from bot.conversation.access import is_heard, role
 from bot.conversation.answering import Answer, answer
-from bot.people import Role, conversation_of
+from bot.people import Role, conversation_of, split_key
 from bot.serving import metrics
 from bot.serving.batching import Batcher
 from bot.serving.cluster import Cluster
@@ -102,7 +102,7 @@ class Dispatcher(Desk):
         self._let_go()
 
     def _take_up(self, conversation: str) -> None:
-        platform = conversation.partition(":")[0]
+        platform = split_key(conversation)[0]
         has_room = conversation in self._lanes or self._lanes_on[platform] < MOST_LANES
         if has_room and platform in self.app.platforms.adapters and not self._stopping:
             self._wake(platform, conversation, received=False)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from adapters.base import Adapter, SetupError
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.errors import UserError
 from bot.serving.cluster import sole_server
@@ -27,21 +28,12 @@ FINISHING_SECONDS = 5
 _LAST_SECOND = 8.5
 
 _LONGEST_PAUSE = 300
-"""Discord resets the token of a bot that connects more than 1,000 times a day."""
+"""A platform may reset the token of a bot that connects too often: Discord's terms allow 1,000 times a day."""
 
 
 def adapters_for(settings: Settings) -> list[Adapter]:
-    """One for each platform that has a token. The other's library is not even imported."""
-    adapters: list[Adapter] = []
-    if settings.telegram.token:
-        from adapters.telegram.adapter import TelegramAdapter
-
-        adapters.append(TelegramAdapter(settings.telegram))
-    if settings.discord.token:
-        from adapters.discord.adapter import DiscordAdapter
-
-        adapters.append(DiscordAdapter(settings.discord))
-    return adapters
+    """One for each platform that has a token. The others' libraries are not even imported."""
+    return [PLATFORMS[name].adapter(table) for name, table in settings.platforms.items() if table.token]
 
 
 async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> None:

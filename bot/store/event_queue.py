@@ -18,7 +18,7 @@ PAGE = 32
 """The most events of one conversation that are held in memory."""
 
 REPEATS_FOR = 2 * 24 * 3600
-"""Telegram offers an unconfirmed update for a day."""
+"""A platform may offer an unconfirmed event again for a day."""
 
 _STORED_EVENT = TypeAdapter(Event)
 _WAITING = inbox.c.conversation.is_not(None)

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select
 
 from adapters.base import Event, Person
-from bot.people import OPERATOR
+from bot.people import OPERATOR, split_person
 from bot.store.database import upsert
 from bot.store.tables import memory
 
@@ -165,7 +165,7 @@ class Visitor:
 
     @classmethod
     def operator(cls) -> Self:
-        platform, _, user = OPERATOR.partition(":")
+        platform, user = split_person(OPERATOR)
         return cls(platform, Person(user), time.time())
 
     @property

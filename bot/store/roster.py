@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from adapters.base import Chat
+from bot.people import join_key
 from bot.store import state
 
 Listening = Literal["off", "shadow", "on"]
@@ -22,7 +23,7 @@ class Roster(BaseModel):
     listening: dict[str, Listening] = {}
     """By `place_of`."""
     former_ids: dict[str, str] = {}
-    """For a Telegram supergroup, its id as a plain group, which the config may still list."""
+    """For a group that the platform gave a new id, its former one, which the config may still list."""
 
     def listening_in(self, platform: str, chat: Chat) -> Listening:
         """A topic or thread with no setting of its own follows its group or channel."""
@@ -31,7 +32,7 @@ class Roster(BaseModel):
 
 
 def place_of(platform: str, chat: Chat) -> str:
-    return f"{platform}:{chat.id}:{chat.topic}"
+    return join_key(platform, chat.id, chat.topic)
 
 
 def load(connection: Connection) -> Roster:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.knowledge.index import Index
 from bot.settings import Settings
@@ -28,7 +29,7 @@ def may_train(settings: Settings, message: Message) -> bool:
     """Whether a message's own words may train or evaluate a model."""
     if message.by_team:
         return True
-    agreed = message.platform == "telegram" and bool(message.consented)
+    agreed = PLATFORMS[message.platform].consent_allows_training and bool(message.consented)
     return agreed or settings.platforms[message.platform].train_on_messages
 
 

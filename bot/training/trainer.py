@@ -17,6 +17,7 @@ from typing import Any
 from sqlalchemy.exc import DatabaseError
 
 from adapters.markup import plain
+from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.errors import UserError
 from bot.logs import configure_logging
@@ -33,14 +34,12 @@ AUTOMATIC = "myna"
 """The author of a version that nobody asked for."""
 
 _MOST_ROUNDS = 3
-_RULES = {"train_on_messages": True}
 
 
 def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
     """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
-    settings = app.settings.model_dump(
-        mode="json", include={"data_dir": True, "model": True, "telegram": _RULES, "discord": _RULES}
-    )
+    rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
+    settings = app.settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
     settings["database_url"] = app.settings.database_url.get_secret_value()
     # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
     command = [sys.executable, "-P", "-m", "bot.training.trainer"]

@@ -1,12 +1,14 @@
 """Searching the log."""
 
 from functools import partial
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
 
 from bot.dashboard.context import SignedIn
+from bot.errors import Refusal
 from bot.i18n import storable
+from bot.people import platform_names
 from bot.store import browsing
 from bot.store.browsing import Kind
 from bot.teaching import labelling
@@ -14,7 +16,6 @@ from bot.teaching import labelling
 PAGE = 50
 LONGEST_SEARCH = 200
 
-Platform = Literal["", "telegram", "discord", "terminal"]
 
 router = APIRouter()
 
@@ -23,11 +24,13 @@ router = APIRouter()
 def conversations(
     ctx: SignedIn,
     q: Annotated[str, Query(max_length=LONGEST_SEARCH)] = "",
-    platform: Platform = "",
+    platform: str = "",
     kind: Kind = "",
     intent: str = "",
     before: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
+    if platform and platform not in platform_names():
+        raise Refusal("web.bad_request")
     app = ctx.app
     tag = app.knowledge.index.find_tag(intent) or storable(intent).strip()
     with app.db.read() as connection:
@@ -37,7 +40,7 @@ def conversations(
         page=page,
         unfinished=bool(page.before) and len(page.messages) < PAGE,
         filters={"q": q, "platform": platform, "kind": kind, "intent": intent},
-        platforms=get_args(Platform),
+        platforms=["", *platform_names()],
         kinds=get_args(Kind),
         longest=LONGEST_SEARCH,
         faq=app.knowledge.faq,
