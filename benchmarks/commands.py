@@ -11,8 +11,7 @@ from benchmarks.large_log import fill_log, write_faq
 from benchmarks.project import MYNA, finish
 from bot.app import Myna
 from bot.commands import routing
-from bot.settings import load_settings
-from bot.starter import starter_file
+from bot.settings import load_settings, starter_file
 
 COMMANDS = (
     "train",
@@ -68,7 +67,7 @@ def run(bench: Bench) -> Iterator[Row]:
 def _in_chat(folder: Path) -> Iterator[tuple[str, int]]:
     """First calls, each after the background work of the one before has ended."""
     with closing(Myna(load_settings(folder / "config.toml"))) as app:
-        app.knowledge.understand(["start"])
+        app.kb.current.understand(["start"])
         events = {}
         for number, line in enumerate(CHAT):
             name, _, argument = split_command(line) or ("", "", "")
@@ -78,5 +77,5 @@ def _in_chat(folder: Path) -> Iterator[tuple[str, int]]:
             started = time.perf_counter()
             routing.handle(app, event)
             yield line, round(1000 * (time.perf_counter() - started))
-            while app.platforms.busy:
+            while app.tasks.busy:
                 time.sleep(0.05)

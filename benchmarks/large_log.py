@@ -64,7 +64,7 @@ def fill_log(app: Myna, count: int = 1_000_000) -> None:
         marks.append(tallies.Mark(moment, platform, tag if answered else "", counts))
         latest[key] = number, tag, not answered
         asked[key] += 1
-    with app.changing() as connection:
+    with app.kb.changing() as connection:
         _insert_messages(connection, rows)
         tallies.add(connection, marks)
         for key in chance.sample(sorted(latest), count // 200):

@@ -16,10 +16,9 @@ from benchmarks.gate import trained
 from benchmarks.harness import Bench, Row
 from benchmarks.project import write_intents
 from bot.app import Myna
-from bot.conversation.answering import answer
 from bot.settings import Settings
 from bot.store import messages, questions
-from bot.teaching import faq_file, labelling, review, topics
+from bot.teaching import faq_file, review
 from bot.training.retraining import retrain
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC, Example
@@ -51,16 +50,16 @@ def labels_saved(bench: Bench, seed: int) -> Row:
     stream = random.Random(seed).sample(unused, STREAM)
     tags, refusals = dict(stream), 0
     with _bot(bench, faq, stream) as app:
-        start = _accuracy(app.knowledge.classifier, test)
+        start = _accuracy(app.kb.current.classifier, test)
         for count in range(1, LABELS + 1):
-            card = review.next_card(app, MODERATOR)
+            card = app.review.next_card(MODERATOR)
             assert card
             _settle(app)  # A moderator takes a few seconds over a card.
-            labelling.label(app, card.message.id, tags[card.message.text], MODERATOR)
+            app.labeller.label(card.message.id, tags[card.message.text], MODERATOR)
             if count % RETRAINED_EVERY == 0:
-                report = retrain(app, MODERATOR, "asked", lambda _: None)
+                report = retrain(app.kb, app.settings, MODERATOR, "asked", lambda _: None)
                 refusals += not (report and report.version)
-        reached = _accuracy(app.knowledge.classifier, test)
+        reached = _accuracy(app.kb.current.classifier, test)
     counts, curve = [0], [start]
     while curve[-1] < reached or counts[-1] < 3 * LABELS:
         counts.append(counts[-1] + 100)
@@ -93,11 +92,11 @@ def topics_found(bench: Bench, part: str = "test") -> Iterator[Row]:
         )
         with _bot(bench, faq, stream) as app:
             direct = [
-                [texts[at] for at in places] for places in group(vectors_of(app.knowledge.classifier, texts, faq))
+                [texts[at] for at in places] for places in group(vectors_of(app.kb.current.classifier, texts, faq))
             ]
-            topics.topics(app)
+            app.review.topics()
             _settle(app)
-            shown = [[row.text for row in topic.questions] for topic in topics.topics(app)]
+            shown = [[row.text for row in topic.questions] for topic in app.review.topics()]
         for counts, groups in zip(found.values(), (direct, shown), strict=True):
             counts.append(_pure([[tags[text] for text in members] for members in groups[:HIDDEN]]))
     for name, counts in found.items():
@@ -110,9 +109,9 @@ def waiting_times(bench: Bench) -> Iterator[Row]:
     with _bot(bench, bench.examples("clinc150", "train_10"), []) as app:
         _fill_log(app, texts)
         calls: dict[str, Callable[[], object]] = {
-            "topics": lambda: topics.topics(app),
-            "next card": lambda: review.next_card(app, MODERATOR),
-            f"queue of {review.SHOWN}": lambda: review.queue(app, MODERATOR),
+            "topics": lambda: app.review.topics(),
+            "next card": lambda: app.review.next_card(MODERATOR),
+            f"queue of {review.SHOWN}": lambda: app.review.queue(MODERATOR),
         }
         for name, call in calls.items():
             first = _milliseconds(call)
@@ -133,14 +132,14 @@ def _bot(bench: Bench, faq: Sequence[Example], stream: Sequence[Example]) -> Ite
     write_intents(folder, faq)
     settings = {"intents": folder / "intents.json", "data_dir": folder, "telegram": {"train_on_messages": True}}
     with closing(Myna(Settings(**settings))) as app:
-        faq_file.take_in(app)
-        retrain(app, MODERATOR, "asked", lambda _: None)
+        faq_file.take_in(app.kb, app.settings)
+        retrain(app.kb, app.settings, MODERATOR, "asked", lambda _: None)
         events = [
             Event("telegram", str(number), "message", Chat(str(number)), Person(str(number)), text)
             for number, (text, _) in enumerate(stream, 2)
         ]
         for start in range(0, len(events), 250):
-            answer(app, events[start : start + 250])
+            app.answerer.answer(events[start : start + 250])
         yield app
 
 
@@ -174,7 +173,7 @@ def _accuracy(classifier: Classifier, test: Sequence[Example]) -> float:
 
 
 def _settle(app: Myna) -> None:
-    while app.platforms.busy:
+    while app.tasks.busy:
         time.sleep(0.01)
 
 

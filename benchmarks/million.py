@@ -20,7 +20,6 @@ from bot.app import Myna
 from bot.commands import routing
 from bot.settings import load_settings
 from bot.teaching import faq_file
-from bot.training import trainer
 
 REPEATS = 9
 NOTHING = "/conversations?q=zeppelin"
@@ -51,8 +50,8 @@ def run(bench: Bench) -> Iterator[Row]:
     config.write_text(_CONFIG, encoding="utf-8")
     write_faq(bench.folder / "intents.json")
     with closing(Myna(load_settings(config))) as app:
-        faq_file.take_in(app)
-        trainer.catch_up(app)
+        faq_file.take_in(app.kb, app.settings)
+        app.trainer.catch_up()
         fill_log(app)
     yield from time_everything(config)
 
@@ -60,11 +59,11 @@ def run(bench: Bench) -> Iterator[Row]:
 def time_everything(config: Path) -> Iterator[Row]:
     """The commands come first, as they start the ordering of the queue, which the pages then find done."""
     with closing(Myna(load_settings(config))) as app:
-        assert app.knowledge.model
+        assert app.kb.current.model
         for name, argument in (("stats", "week"), ("review", ""), ("review", "topics")):
             event = Event("telegram", "1", "command", Chat("2"), Person("2"), argument, name)
             yield _timed(f"`/{name} {argument}`".replace(" `", "`"), partial(routing.handle, app, event))
-        while app.platforms.busy:
+        while app.tasks.busy:
             time.sleep(0.1)
     with _signed_in(config) as client:
         for name, address in PAGES.items():

@@ -1,64 +1,46 @@
-"""One running Myna: what every front works through."""
+"""One running Myna: it makes the services and wires them together."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from sqlalchemy import Connection
-
+from bot.background import BackgroundTasks
+from bot.conversation.access import Access
 from bot.conversation.actions import Actions
-from bot.conversation.responses import Rotation
+from bot.conversation.answering import Answerer
+from bot.conversation.choosing import Rotation
 from bot.conversation.small_talk import SmallTalk
-from bot.i18n import Catalogue, Words
-from bot.knowledge.base import KnowledgeLoader
-from bot.knowledge.snapshot import Knowledge
+from bot.conversation.team import Team
+from bot.conversation.turns import Sources
+from bot.i18n import Catalogue
+from bot.knowledge.base import KnowledgeBase
 from bot.platforms import Platforms
 from bot.settings import Settings
-from bot.store import state
 from bot.store.database import Database
+from bot.teaching.labelling import Labeller
+from bot.teaching.review import ReviewQueue
+from bot.training.trainer import Trainer
 
 
 class Myna:
-    def __init__(self, settings: Settings) -> None:
+    """Only the fronts and `bot.serving` hold one. Everything below them is given the services that it uses."""
+
+    def __init__(self, settings: Settings, platforms: Platforms | None = None) -> None:
         self.settings = settings
         self.catalogue = Catalogue(settings.locales)
         self.db = Database(settings.data_dir, settings.database_url.get_secret_value())
-        self.platforms = Platforms()
+        self.kb = KnowledgeBase(self.db, settings.model)
+        self.platforms = platforms or Platforms()
+        self.tasks = BackgroundTasks()
+
+        self.trainer = Trainer(self.kb, settings, self.tasks, self.catalogue)
+        self.labeller = Labeller(self.kb, settings)
+        self.review = ReviewQueue(self.kb, self.tasks)
+
         self.actions = Actions(settings.actions, settings.conversation.action_seconds)
-        self.rotation = Rotation()
         self.small_talk = SmallTalk(self.db, settings)
-        self.training = threading.Lock()
-        """Held from before a training process starts until its result is told."""
-        self._loader = KnowledgeLoader(settings.model)
-        self._loading = threading.Lock()
-        self._knowledge: Knowledge | None = None
-
-    @property
-    def knowledge(self) -> Knowledge:
-        """Read it once for a piece of work: it is replaced whole, never changed."""
-        return self._knowledge or self.refresh()
-
-    @property
-    def team_words(self) -> Words:
-        return self.catalogue.words([self.knowledge.roster.language])
-
-    def refresh(self) -> Knowledge:
-        """Takes up what this or any other process has changed."""
-        with self._loading, self.db.read() as connection:
-            revision = state.get(connection, "revision")
-            if self._knowledge is None or self._knowledge.revision != revision:
-                self._knowledge = self._loader.load(connection, revision)
-            return self._knowledge
-
-    @contextmanager
-    def changing(self) -> Iterator[Connection]:
-        """A transaction that changes what the bot knows, here at once and in other processes soon after."""
-        with self.db.write() as connection:
-            state.announce_change(connection)
-            yield connection
-        if self._knowledge:
-            self.refresh()
+        sources = Sources(self.kb, self.catalogue, self.actions, self.small_talk, Rotation(), settings.conversation)
+        self.access = Access(self.kb, settings, self.platforms)
+        self.team = Team(self.kb, settings, self.platforms, self.catalogue)
+        self.answerer = Answerer(self.kb, settings, self.platforms, self.access, sources)
 
     def close(self) -> None:
         self.platforms.close()
+        self.tasks.close()
         self.db.close()

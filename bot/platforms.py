@@ -1,9 +1,7 @@
-"""The connected platforms, for code that runs in a thread, and work that goes on after its reply."""
+"""The connected platforms, for code that runs in a thread."""
 
 import asyncio
 import logging
-import subprocess
-import threading
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
@@ -22,9 +20,6 @@ class Platforms:
         self.adapters: dict[str, Adapter] = {}
         self.expected: tuple[str, ...] = ()
         """The platforms that this process is meant to serve, connected or not."""
-        self.children: set[subprocess.Popen[str]] = set()
-        """Processes that end when this one does."""
-        self._jobs: set[threading.Thread] = set()
 
     def connect(self, adapter: Adapter) -> None:
         self._loop = asyncio.get_running_loop()
@@ -57,27 +52,8 @@ class Platforms:
         except Undeliverable:
             return ()
 
-    def in_background(self, job: Callable[[], object]) -> None:
-        def run() -> None:
-            try:
-                job()
-            except Exception:
-                log.exception("A background job failed.")
-            finally:
-                self._jobs.discard(thread)
-
-        thread = threading.Thread(target=run, daemon=True)
-        self._jobs.add(thread)
-        thread.start()
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._jobs)
-
     def close(self) -> None:
         self.adapters = {}
-        for child in list(self.children):
-            child.kill()
 
     def _deliver(self, platform: str, request: Callable[[Adapter], Coroutine[Any, Any, None]]) -> bool:
         try:

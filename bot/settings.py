@@ -3,8 +3,9 @@
 import difflib
 import re
 import tomllib
+from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -175,3 +176,8 @@ def _keys(table: type[BaseModel]) -> list[str]:
         if isinstance(field.default, BaseModel):
             keys += [f"{name}.{key}" for key in _keys(type(field.default))]
     return keys
+
+
+def starter_file(name: Literal["intents.json", "intents.schema.json", "config.example.toml"]) -> bytes:
+    """The starter FAQ, its schema or the example config, as the package carries it."""
+    return files("myna_starter").joinpath(name).read_bytes()

@@ -63,7 +63,7 @@ def _print_link(app: Myna, port: int) -> None:
     from bot.sessions import issue_link
     from bot.store.records import LINK_MINUTES, Visitor
 
-    settings, path = app.settings.dashboard, issue_link(app, Visitor.operator())
+    settings, path = app.settings.dashboard, issue_link(app.db, Visitor.operator())
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     local = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     print(f"Sign in to the dashboard, once and within {LINK_MINUTES} minutes: {local}{path}", flush=True)

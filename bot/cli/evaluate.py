@@ -42,14 +42,14 @@ def evaluate(
     tests = read_examples(file) if file else None
     needs_model = bool(report) or not compare
     with open_myna(context, trained=needs_model) as app:
-        examples = [example.pair for example in trainable(app)]
+        examples = [example.pair for example in trainable(app.kb, app.settings)]
         trials = compare_kinds(examples, tests, app.settings.model, as_json) if compare else []
         if not needs_model:
             return
         if tests is not None:
             outcomes, advice = _score(app, tests), []
         else:
-            outcomes = cross_validate(examples, app.knowledge.classifier, app.settings.model, say)
+            outcomes = cross_validate(examples, app.kb.current.classifier, app.settings.model, say)
             advice = advise(examples, outcomes)
             say(
                 "Each pattern is guessed as if it were missing from the FAQ. "
@@ -60,7 +60,7 @@ def evaluate(
 
             source = file.name if file else "the FAQ and the labels, by cross-validation"
             write_report(
-                report, render_report(app.knowledge.classifier.manifest, examples, outcomes, source, advice, trials)
+                report, render_report(app.kb.current.classifier.manifest, examples, outcomes, source, advice, trials)
             )
     if compare:
         return
@@ -75,7 +75,7 @@ def evaluate(
 def _score(app: Myna, tests: Sequence[Example]) -> list[Outcome]:
     from nlp.examples import OFF_TOPIC
 
-    knowledge = app.knowledge
+    knowledge = app.kb.current
     if strange := sorted({tag for _, tag in tests} - {*knowledge.faq.intents, OFF_TOPIC}):
         say(one_line(f"These intents are not in the FAQ, so their rows count as wrong: {', '.join(strange[:_SHOWN])}."))
     if known := sum(knowledge.known(text) is not None for text, _ in tests):

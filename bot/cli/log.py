@@ -50,12 +50,11 @@ def label(
     """Give a logged message its intent."""
     from bot.i18n import storable
     from bot.people import OPERATOR
-    from bot.teaching import labelling
 
     with open_myna(context, tolerant=True) as app:
-        message = labelling.label(app, message_id, tag, OPERATOR, rewording and storable(rewording))
+        message = app.labeller.label(message_id, tag, OPERATOR, rewording and storable(rewording))
         print(f"Labelled #{message.id} as {message.label}.")
-        if labelling.needs_rewording(app, message):
+        if app.labeller.needs_rewording(message):
             say('The model may not learn a member\'s own words. To teach it, add --as "the question in your words".')
         else:
             say("`myna train` teaches it to the model.")

@@ -21,14 +21,13 @@ def train(
     from bot.people import OPERATOR
     from bot.training.reports import describe
     from bot.training.retraining import retrain
-    from bot.training.trainer import is_training
 
     with open_myna(context) as app:
-        if is_training(app):
+        if app.trainer.is_training():
             say("Waiting for another training to finish.")
-        report = retrain(app, OPERATOR, "force" if force else "asked", say)
+        report = retrain(app.kb, app.settings, OPERATOR, "force" if force else "asked", say)
         assert report
-        for line in plain(describe(app, report, app.catalogue.words(), private=True)).splitlines():
+        for line in plain(describe(app.db, report, app.catalogue.words(), private=True)).splitlines():
             print(one_line(line))
     if report.version is None:
         raise typer.Exit(1)
@@ -43,11 +42,11 @@ def classify(
     from bot.conversation.choosing import classification
 
     with open_myna(context, trained=True) as app:
-        knowledge = app.knowledge
+        knowledge = app.kb.current
         for batch in [texts] if texts else _arriving_lines():
             for text, guess in zip(batch, knowledge.understand(batch), strict=True):
                 if as_json:
-                    print_json(classification(app, text, guess))
+                    print_json(classification(app.kb, app.actions, text, guess))
                 else:
                     print(f"{guess.decision:8}{guess.confidence:4.0%}  {one_line(guess.tag)}  {one_line(text)}")
             sys.stdout.flush()

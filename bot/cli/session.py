@@ -32,18 +32,17 @@ def open_myna(context: typer.Context, *, trained: bool = False, tolerant: bool =
     from bot.teaching import faq_file
 
     with closing(Myna(read_settings(context))) as app:
-        (faq_file.take_in_or_keep if tolerant else faq_file.take_in)(app)
+        (faq_file.take_in_or_keep if tolerant else faq_file.take_in)(app.kb, app.settings)
         if trained:
             _train_if_due(app, tolerant)
         yield app
 
 
 def _train_if_due(app: Myna, tolerant: bool) -> None:
-    from bot.training.trainer import catch_up
 
     try:
-        catch_up(app)
+        app.trainer.catch_up()
     except UserError as error:
-        if not tolerant or not app.knowledge.model:
+        if not tolerant or not app.kb.current.model:
             raise
         say(f"{error}\nThe last good model stays in use.")

@@ -40,9 +40,13 @@ def _live_pipeline(app: Myna) -> Pipeline | None:
     from bot.training.versions import due
     from nlp.words.pipeline import Pipeline
 
-    if app.settings.model.kind == "semantic" or due(app) or app.knowledge.classifier.manifest.kind == "semantic":
+    if (
+        app.settings.model.kind == "semantic"
+        or due(app.kb, app.settings)
+        or app.kb.current.classifier.manifest.kind == "semantic"
+    ):
         return None
-    return Pipeline.model_validate(app.knowledge.classifier.manifest.pipeline)
+    return Pipeline.model_validate(app.kb.current.classifier.manifest.pipeline)
 
 
 def _new_pipeline(app: Myna, texts: Sequence[str]) -> Pipeline:
@@ -51,6 +55,8 @@ def _new_pipeline(app: Myna, texts: Sequence[str]) -> Pipeline:
     from nlp.words.pipeline import Pipeline
     from nlp.words.segmenting import languages_in
 
-    pipeline = Pipeline.fit([tidy(example.pair.text) for example in trainable(app)], app.settings.model)
+    pipeline = Pipeline.fit(
+        [tidy(example.pair.text) for example in trainable(app.kb, app.settings)], app.settings.model
+    )
     say("No pooled, lstm or cnn model is up to date, so the words are numbered from the FAQ and the labels.")
     return pipeline.model_copy(update={"languages": tuple({*pipeline.languages, *languages_in(texts)})})

@@ -65,9 +65,9 @@ def export_file(
 
     with open_myna(context, trained=False) as app:
         if log:
-            print(f"Wrote {_counted(write_records(exportable_log(app), file), 'message')} to {file}.")
+            print(f"Wrote {_counted(write_records(exportable_log(app.db, app.settings), file), 'message')} to {file}.")
             return
-        faq = exportable(app)
+        faq = exportable(app.kb, app.settings)
         backup = keep_backup(app.settings.intents) if file.resolve() == app.settings.intents.resolve() else None
         write_faq(faq, file)
     print(f"Wrote {_counted(len(faq.intents), 'intent')} to {file}.")

@@ -73,7 +73,7 @@ def _overview(ctx: CommandContext) -> str:
 
 @contextmanager
 def editing_roster(ctx: CommandContext) -> Iterator[Roster]:
-    with ctx.app.changing() as connection:
+    with ctx.app.kb.changing() as connection:
         team = roster.load(connection)
         yield team
         roster.save(connection, team)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from adapters.base import Reply
 from bot.commands.context import CommandContext
 from bot.commands.registry import press
-from bot.conversation import feedback
-from bot.conversation.answering import answer_with, load_dialog, save_dialog
+from bot.conversation.answering import load_dialog, save_dialog
 from bot.errors import Refusal
 from bot.i18n import Words
 from bot.knowledge.index import answerable
@@ -14,6 +13,7 @@ from bot.people import Role
 from bot.store import messages
 from bot.store.messages import Message
 from bot.store.records import Dialog
+from bot.teaching import review
 from nlp.faq.intents import Intent
 from nlp.language import languages
 
@@ -31,9 +31,9 @@ def wrong(ctx: CommandContext, message_id: int) -> Reply:
 @press("meant", Role.MEMBER)
 def meant(ctx: CommandContext, message_id: int, identifier: str) -> list[Reply]:
     message, intent = own_message(ctx, message_id), offered(ctx, identifier)
-    if not feedback.pick(ctx.app, message, intent.tag):
+    if not review.pick(ctx.app.db, message, intent.tag):
         return []
-    return [replace(answer_with(ctx.app, ctx.event, intent, message.text, message.id), mode="replace")]
+    return [replace(ctx.app.answerer.answer_with(ctx.event, intent, message.text, message.id), mode="replace")]
 
 
 @press("cancel", Role.MEMBER)
@@ -71,5 +71,5 @@ def words_for(ctx: CommandContext, message: Message) -> Words:
 
 def _rate(ctx: CommandContext, message_id: int, *, helped: bool) -> Reply:
     message = own_message(ctx, message_id)
-    feedback.rate(ctx.app, message, helped=helped)
+    review.rate(ctx.app.db, message, helped=helped)
     return Reply(words_for(ctx, message)("feedback.thanks" if helped else "feedback.sorry"), mode="toast")

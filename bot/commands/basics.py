@@ -3,7 +3,6 @@
 from adapters.base import Reply
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, command, press
-from bot.conversation.answering import answer
 from bot.i18n import Markdown, lines, paragraphs
 from bot.people import Role
 
@@ -31,7 +30,7 @@ def help_(ctx: CommandContext) -> Reply:
 def ask(ctx: CommandContext) -> list[Reply]:
     if not ctx.text:
         return [Reply(ctx.words("basics.ask_what"))]
-    [replies] = answer(ctx.app, [ctx.event])
+    [replies] = ctx.app.answerer.answer([ctx.event])
     return replies() if callable(replies) else replies
 
 

@@ -9,7 +9,6 @@ from adapters.base import Event, Reply
 from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.buttons import Rows, button
-from bot.conversation.access import role
 from bot.errors import Refusal
 from bot.i18n import Words
 from bot.knowledge.snapshot import Knowledge
@@ -38,11 +37,11 @@ class CommandContext:
 
     @property
     def role(self) -> Role:
-        return role(self.app, self.event)
+        return self.app.access.role(self.event)
 
     @property
     def knowledge(self) -> Knowledge:
-        return self.app.knowledge
+        return self.app.kb.current
 
     @cached_property
     def languages(self) -> Sequence[str]:

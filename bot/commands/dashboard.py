@@ -14,5 +14,5 @@ from bot.store.records import LINK_MINUTES, Visitor
 def dashboard(ctx: CommandContext) -> Reply:
     if not (site := ctx.app.settings.dashboard.public_url):
         raise Refusal("dashboard.no_url")
-    link = Markdown(site + issue_link(ctx.app, Visitor.of(ctx.event)))
+    link = Markdown(site + issue_link(ctx.app.db, Visitor.of(ctx.event)))
     return ctx.screen(ctx.words("dashboard.link", link=link, minutes=LINK_MINUTES))

@@ -8,7 +8,6 @@ from bot.buttons import PAGE, numbered, paged
 from bot.commands.answers import offered
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
-from bot.conversation.answering import answer_with
 from bot.i18n import lines, shorten
 from bot.knowledge.index import answerable, short_id
 from bot.people import Role
@@ -26,7 +25,7 @@ def faq(ctx: CommandContext) -> Reply:
     if not ctx.text:
         return replace(faq_page(ctx, 0), mode="post")
     if chosen := [intent for intent in _found(ctx, "") if short_id(intent.tag) == ctx.text]:
-        return answer_with(ctx.app, ctx.event, chosen[0], "")
+        return ctx.app.answerer.answer_with(ctx.event, chosen[0], "")
     wanted = languages(ctx.text, ctx.event.sender.locale)
     words = ctx.app.catalogue.words(wanted)
     if not (found := _found(ctx, ctx.text)):
@@ -45,7 +44,7 @@ def faq_page(ctx: CommandContext, page: int) -> Reply:
 
 @press("open", Role.MEMBER)
 def open_(ctx: CommandContext, identifier: str) -> Reply:
-    return answer_with(ctx.app, ctx.event, offered(ctx, identifier), "")
+    return ctx.app.answerer.answer_with(ctx.event, offered(ctx, identifier), "")
 
 
 def _opening(intent: Intent) -> Sequence[str]:

@@ -14,7 +14,6 @@ from bot.i18n import lines, paragraphs
 from bot.people import Role
 from bot.store import edits
 from bot.teaching import editing
-from bot.training.trainer import train_if_due
 
 
 @press("history", Role.MODERATOR)
@@ -24,8 +23,8 @@ def history(ctx: CommandContext) -> Reply:
 
 @press("undo", Role.MODERATOR)
 def undo(ctx: CommandContext, change: int) -> Reply:
-    editing.undo(ctx.app, change)
-    train_if_due(ctx.app)
+    editing.undo(ctx.app.kb, change)
+    ctx.app.trainer.train_if_due()
     return _listing(ctx, ctx.words("teach.undone"))
 
 

@@ -5,7 +5,6 @@ from bot.buttons import PAGE, numbered
 from bot.commands.answers import own_message, words_for
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
-from bot.conversation import handover
 from bot.i18n import Words, lines
 from bot.people import Role, person_named, split_person
 
@@ -24,7 +23,7 @@ def human_button(ctx: CommandContext, message_id: int) -> Reply:
 def release(ctx: CommandContext) -> Reply:
     if ctx.text or ctx.event.quoted:
         return _release(ctx, person_named(ctx.event))
-    waiting = handover.waiting(ctx.app)
+    waiting = ctx.app.team.waiting()
     if not waiting:
         return Reply(ctx.words("human.none_waiting"))
     if len(waiting) == 1:
@@ -40,9 +39,9 @@ def release_button(ctx: CommandContext, platform: str, user: str) -> Reply:
 
 def _hand_over(ctx: CommandContext, words: Words) -> Reply:
     minutes = f"{ctx.app.settings.conversation.human_minutes:g}"
-    return Reply(words(f"human.{handover.hand_over(ctx.app, ctx.event, ctx.text)}", minutes=minutes))
+    return Reply(words(f"human.{ctx.app.team.hand_over(ctx.event, ctx.text)}", minutes=minutes))
 
 
 def _release(ctx: CommandContext, person: str) -> Reply:
-    name = handover.release(ctx.app, person)
+    name = ctx.app.team.release(person)
     return Reply(ctx.words("human.released", name=name) if name else ctx.words("human.not_waiting"))

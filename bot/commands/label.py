@@ -7,12 +7,10 @@ from bot.commands import review
 from bot.commands.context import CommandContext
 from bot.commands.picking import tag_completions
 from bot.commands.registry import command
-from bot.conversation.belated import log_unanswered, owe_answer
 from bot.errors import Refusal
 from bot.people import Role
 from bot.store import messages
 from bot.store.messages import Message
-from bot.teaching import labelling
 
 _NUMBERED = re.compile(r"#?([0-9]{1,18})(?:\s+(.*))?", re.DOTALL)
 _REWORDED = re.compile(r"(.*?)(?:\s+(?:--|—)?as\s|\|)(.*)", re.DOTALL)
@@ -25,7 +23,7 @@ def label(ctx: CommandContext) -> Reply:
         return review.card(ctx, review.SINGLE, message.id)
     parts = None if ctx.knowledge.index.find_tag(rest) else _REWORDED.fullmatch(rest)
     tag, rewording = (parts[1].strip(), parts[2].strip().strip('"“”')) if parts else (rest, None)
-    return review.labelled(ctx, review.SINGLE, labelling.label(ctx.app, message.id, tag, ctx.person, rewording))
+    return review.labelled(ctx, review.SINGLE, ctx.app.labeller.label(message.id, tag, ctx.person, rewording))
 
 
 def _subject(ctx: CommandContext) -> tuple[Message, str]:
@@ -33,11 +31,11 @@ def _subject(ctx: CommandContext) -> tuple[Message, str]:
     if quoted := ctx.event.quoted:
         if not quoted.text.strip():
             raise Refusal("label.no_text")
-        message = labelling.logged(ctx.app, log_unanswered(ctx.app, quoted))
-        owe_answer(ctx.app, message, quoted)
+        message = ctx.app.labeller.logged(ctx.app.answerer.log_unanswered(quoted))
+        ctx.app.answerer.owe_answer(message, quoted)
         return message, ctx.text
     if numbered := _NUMBERED.fullmatch(ctx.text):
-        return labelling.logged(ctx.app, int(numbered[1])), (numbered[2] or "").strip()
+        return ctx.app.labeller.logged(int(numbered[1])), (numbered[2] or "").strip()
     with ctx.app.db.read() as connection:
         own = messages.exchange(connection, ctx.person, ctx.event.chat.id, 1)
     # In a group this may be a reply to the bot, and then the caller does not mean their own message.

@@ -10,7 +10,6 @@ from bot.i18n import paragraphs
 from bot.people import Role, person_in, person_named, split_person
 from bot.store import consents, messages
 from bot.teaching import forgetting
-from bot.training.trainer import train_if_due
 
 
 @command("privacy", Role.MEMBER, anywhere=True)
@@ -40,8 +39,8 @@ def agree(ctx: CommandContext) -> Reply:
 
 @press("withdraw", Role.MEMBER, anywhere=True)
 def withdraw(ctx: CommandContext) -> Reply:
-    if forgetting.withdraw_consent(ctx.app, ctx.person, ctx.event.chat.id):
-        train_if_due(ctx.app)
+    if forgetting.withdraw_consent(ctx.app.kb, ctx.app.settings, ctx.person, ctx.event.chat.id):
+        ctx.app.trainer.train_if_due()
     return _acknowledged(ctx, "privacy.withdrawn")
 
 
@@ -70,9 +69,9 @@ def forget_me(ctx: CommandContext, platform: str, user: str) -> Reply:
 
 @press("erase", Role.ADMIN, anywhere=True)
 def erase(ctx: CommandContext, platform: str, user: str) -> Reply:
-    erasure = forgetting.forget(ctx.app, f"{platform}:{user}")
+    erasure = forgetting.forget(ctx.app.kb, ctx.app.settings, f"{platform}:{user}")
     if erasure.retrain:
-        train_if_due(ctx.app)
+        ctx.app.trainer.train_if_due()
     told = (
         ctx.words("privacy.erased", count=erasure.messages),
         ctx.words("privacy.unlearning") if erasure.retrain else "",

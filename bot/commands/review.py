@@ -6,12 +6,10 @@ from bot.commands.context import CommandContext
 from bot.commands.picking import name_of, picker
 from bot.commands.registry import command, press
 from bot.commands.review_topics import topic_list
-from bot.conversation.belated import answer_if_owed
 from bot.i18n import Markdown, lines, paragraphs, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
 from bot.store.messages import Message
-from bot.teaching import labelling, review
 from bot.teaching.review import Card
 from nlp.examples import OFF_TOPIC
 
@@ -32,49 +30,49 @@ def next_card(ctx: CommandContext) -> Reply:
 @press("tag", Role.MODERATOR)
 def tag(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Reply:
     chosen = ctx.knowledge.index.tag_of_id(identifier)
-    return labelled(ctx, flow, labelling.label(ctx.app, message_id, chosen, ctx.person))
+    return labelled(ctx, flow, ctx.app.labeller.label(message_id, chosen, ctx.person))
 
 
 @press("reword", Role.MODERATOR)
 def reword(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Reply:
     chosen = ctx.knowledge.index.tag_of_id(identifier)
-    return labelled(ctx, flow, labelling.label(ctx.app, message_id, chosen, ctx.person, ctx.text))
+    return labelled(ctx, flow, ctx.app.labeller.label(message_id, chosen, ctx.person, ctx.text))
 
 
 @press("asis", Role.MODERATOR)
 def leave_as_is(ctx: CommandContext, flow: str, message_id: int) -> Reply:
-    return _done(ctx, flow, labelling.logged(ctx.app, message_id))
+    return _done(ctx, flow, ctx.app.labeller.logged(message_id))
 
 
 @press("other", Role.MODERATOR)
 def other_intent(ctx: CommandContext, flow: str, message_id: int, page: int) -> Reply:
     back = button(ctx.words("button.back"), "card", flow, message_id)
-    heading = _quoted(ctx, labelling.logged(ctx.app, message_id))
+    heading = _quoted(ctx, ctx.app.labeller.logged(message_id))
     return picker(ctx, heading, ["tag", flow, message_id], ["other", flow, message_id], page, [[back]])
 
 
 @press("card", Role.MODERATOR)
 def card(ctx: CommandContext, flow: str, message_id: int) -> Reply:
-    return _card(ctx, flow, review.card_for(ctx.app, labelling.logged(ctx.app, message_id)), "", [])
+    return _card(ctx, flow, ctx.app.review.card_for(ctx.app.labeller.logged(message_id)), "", [])
 
 
 @press("skip", Role.MODERATOR)
 def skip(ctx: CommandContext, message_id: int) -> Reply:
-    review.skip(ctx.app, ctx.person, labelling.logged(ctx.app, message_id))
+    ctx.app.review.skip(ctx.person, ctx.app.labeller.logged(message_id))
     return _next(ctx, "", [button(ctx.words("button.undo"), "card", QUEUE, message_id)])
 
 
 @press("unlabel", Role.MODERATOR)
 def unlabel(ctx: CommandContext, flow: str, message_id: int) -> Reply:
-    labelling.unlabel(ctx.app, [message_id])
-    message = labelling.logged(ctx.app, message_id)
-    return _card(ctx, flow, review.card_for(ctx.app, message), ctx.words("label.removed"), [])
+    ctx.app.labeller.unlabel([message_id])
+    message = ctx.app.labeller.logged(message_id)
+    return _card(ctx, flow, ctx.app.review.card_for(message), ctx.words("label.removed"), [])
 
 
 def labelled(ctx: CommandContext, flow: str, message: Message) -> Reply:
     """What follows a label: the member's answer if they are owed one, and a rewording if the model needs one."""
-    answer_if_owed(ctx.app, message)
-    if not labelling.needs_rewording(ctx.app, message):
+    ctx.app.answerer.answer_if_owed(message)
+    if not ctx.app.labeller.needs_rewording(message):
         return _done(ctx, flow, message)
     text = paragraphs(_confirmation(ctx, message), _quoted(ctx, message), ctx.words("label.reword"))
     choices = [button(ctx.words("label.leave"), "asis", flow, message.id), _undo(ctx, flow, message)]
@@ -86,12 +84,12 @@ def _done(ctx: CommandContext, flow: str, message: Message) -> Reply:
     note, undo = _confirmation(ctx, message), [_undo(ctx, flow, message)]
     if flow == QUEUE:
         return _next(ctx, note, undo)
-    learning = "label.not_learned" if labelling.needs_rewording(ctx.app, message) else "label.learned"
+    learning = "label.not_learned" if ctx.app.labeller.needs_rewording(message) else "label.learned"
     return ctx.screen(lines([note, ctx.words(learning)]), [undo])
 
 
 def _next(ctx: CommandContext, note: str, undo: list[Button]) -> Reply:
-    if upcoming := review.next_card(ctx.app, ctx.person):
+    if upcoming := ctx.app.review.next_card(ctx.person):
         return _card(ctx, QUEUE, upcoming, note, undo)
     return ctx.screen(paragraphs(note, ctx.words("review.empty")), [undo])
 

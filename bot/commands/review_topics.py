@@ -9,8 +9,7 @@ from bot.i18n import Markdown, lines, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
 from bot.store import records
-from bot.teaching import labelling, topics
-from bot.teaching.topics import Topic
+from bot.teaching.review import Topic
 from nlp.examples import OFF_TOPIC
 
 _QUOTED = 6
@@ -29,14 +28,14 @@ def show_topic(ctx: CommandContext, topic_id: int) -> Reply:
         button(words("topics.existing"), "topic_other", topic_id, 0),
         button(words("review.off_topic"), "topic_tag", topic_id, short_id(OFF_TOPIC)),
     ]
-    text = _described(ctx, topics.topic(ctx.app, topic_id))
+    text = _described(ctx, ctx.app.review.topic(topic_id))
     return ctx.screen(text, [choices, [button(words("button.back"), "topics")]])
 
 
 @press("topic_other", Role.MODERATOR)
 def choose_intent(ctx: CommandContext, topic_id: int, page: int) -> Reply:
     heading, back = (
-        _described(ctx, topics.topic(ctx.app, topic_id)),
+        _described(ctx, ctx.app.review.topic(topic_id)),
         button(ctx.words("button.back"), "topic", topic_id),
     )
     return picker(ctx, heading, ["topic_tag", topic_id], ["topic_other", topic_id], page, [[back]])
@@ -45,22 +44,22 @@ def choose_intent(ctx: CommandContext, topic_id: int, page: int) -> Reply:
 @press("topic_tag", Role.MODERATOR)
 def label_topic(ctx: CommandContext, topic_id: int, identifier: str) -> Reply:
     ids, tag = (
-        [row.id for row in topics.topic(ctx.app, topic_id).questions],
+        [row.id for row in ctx.app.review.topic(topic_id).questions],
         ctx.knowledge.index.tag_of_id(identifier),
     )
-    labelling.label_all(ctx.app, ids, tag, ctx.person)
+    ctx.app.labeller.label_all(ids, tag, ctx.person)
     ctx.remember(records.LABELLED_TOPIC, str(topic_id), ids)
     return _listing(ctx, ctx.words("topics.labelled", count=len(ids), tag=tag), undo=topic_id)
 
 
 @press("topic_undo", Role.MODERATOR)
 def undo_topic(ctx: CommandContext, topic_id: int) -> Reply:
-    labelling.unlabel(ctx.app, ctx.recall(records.LABELLED_TOPIC, str(topic_id)))
+    ctx.app.labeller.unlabel(ctx.recall(records.LABELLED_TOPIC, str(topic_id)))
     return _listing(ctx, ctx.words("teach.undone"))
 
 
 def _listing(ctx: CommandContext, note: str, undo: int | None = None) -> Reply:
-    words, found = ctx.words, topics.topics(ctx.app)[:PAGE]
+    words, found = ctx.words, ctx.app.review.topics()[:PAGE]
 
     def line(topic: Topic) -> str:
         return f"{len(topic.questions)} × {shorten(topic.questions[0].text, 80)}"

@@ -9,19 +9,19 @@ from bot.commands.basics import ask
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome
 from bot.conversation import communities
-from bot.conversation.access import is_allowed, is_open, role
-from bot.conversation.topic_titles import remember_title
+from bot.conversation.access import Access
+from bot.conversation.answering import remember_title
 from bot.errors import Refusal
 from bot.people import Role, split_key
 from bot.store import records
 from nlp.text import normalise
 
 
-def is_plain_question(app: Myna, event: Event) -> bool:
+def is_plain_question(access: Access, event: Event) -> bool:
     """Whether `answering.answer` can take the event as it is, together with others."""
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
-    may_answer_a_prompt = event.chat.private and role(app, event) > Role.MEMBER
-    return asks and bool(event.text.strip()) and not may_answer_a_prompt and is_open(app, event)
+    may_answer_a_prompt = event.chat.private and access.role(event) > Role.MEMBER
+    return asks and bool(event.text.strip()) and not may_answer_a_prompt and access.is_open(event)
 
 
 def handle(app: Myna, event: Event) -> list[Reply]:
@@ -35,7 +35,7 @@ def handle(app: Myna, event: Event) -> list[Reply]:
 
 def complete(app: Myna, event: Event) -> Sequence[tuple[str, str]]:
     ctx, entry = CommandContext(app, event), COMMANDS.get(event.name)
-    if not entry or not entry.complete or ctx.role < entry.role or not is_allowed(app, event):
+    if not entry or not entry.complete or ctx.role < entry.role or not app.access.is_allowed(event):
         return []
     return entry.complete(ctx)[:25]
 
@@ -43,9 +43,9 @@ def complete(app: Myna, event: Event) -> Sequence[tuple[str, str]]:
 def _route(ctx: CommandContext) -> Outcome:
     app, event = ctx.app, ctx.event
     if event.kind == "joined":
-        return communities.joined(app, event, ctx.words)
+        return communities.joined(app.db, app.platforms, app.access, event, ctx.words)
     if event.kind == "moved":
-        communities.moved(app, event)
+        communities.moved(app.kb, event)
         return []
     if event.kind == "opened":
         remember_title(app.db, event)
@@ -88,7 +88,7 @@ def _answer_prompt(ctx: CommandContext, payload: str) -> Outcome:
 
 def _admit(ctx: CommandContext, needed: Role, anywhere: bool) -> bool:
     """False in a group where the bot keeps quiet. Raises a refusal that the caller should hear."""
-    if not anywhere and not is_allowed(ctx.app, ctx.event):
+    if not anywhere and not ctx.app.access.is_allowed(ctx.event):
         if ctx.event.chat.private:
             raise Refusal("access.private")
         return False

@@ -14,7 +14,6 @@ from bot.knowledge.index import short_id
 from bot.people import Role
 from bot.store.edits import Edit
 from bot.teaching import editing
-from bot.training.trainer import train_if_due
 from nlp.faq.intents import Intent
 from nlp.language import ANY_LANGUAGE, language_code, languages
 
@@ -31,7 +30,7 @@ def teach(ctx: CommandContext) -> Reply:
         return show(ctx, short_id(intent.tag)) if intent else browse(ctx, 0)
     if intent:
         return _changed(ctx, intent, _answer_edit(intent, answer, _language_of(ctx, intent, answer)))
-    return created(ctx, *editing.create(ctx.app, patterns_in(name), responses_in(answer), ctx.person))
+    return created(ctx, *editing.create(ctx.app.kb, patterns_in(name), responses_in(answer), ctx.person))
 
 
 @press("browse", Role.MODERATOR)
@@ -111,7 +110,7 @@ def remove(ctx: CommandContext, identifier: str) -> Reply:
 
 
 def created(ctx: CommandContext, tag: str, change: int, onward: Sequence[Button] = ()) -> Reply:
-    train_if_due(ctx.app)
+    ctx.app.trainer.train_if_due()
     note = ctx.words("teach.created")
     return _card(ctx, ctx.knowledge.faq.intents[tag], note, [_undo(ctx, change), *onward])
 
@@ -143,8 +142,8 @@ def _answer_edit(intent: Intent, text: str, language: str) -> Edit:
 
 
 def _apply(ctx: CommandContext, edit: Edit) -> int:
-    change = editing.change(ctx.app, [edit], ctx.person)
-    train_if_due(ctx.app)
+    change = editing.change(ctx.app.kb, [edit], ctx.person)
+    ctx.app.trainer.train_if_due()
     return change
 
 

@@ -8,7 +8,7 @@ from bot.commands.registry import command
 from bot.errors import Refusal, UserError
 from bot.i18n import lines
 from bot.people import Role
-from bot.training import trainer, versions
+from bot.training import versions
 from bot.training.reports import describe
 
 log = logging.getLogger(__name__)
@@ -22,21 +22,21 @@ def retrain(ctx: CommandContext) -> Reply:
 
     def train() -> None:
         try:
-            report = trainer.train_apart(app, ctx.person, "force" if option else "asked")
+            report = app.trainer.train_apart(ctx.person, "force" if option else "asked")
             assert report
             log.info("The retrain %s.", f"made model {report.version} live" if report.version else "was refused")
-            text = describe(app, report, ctx.words, private=event.chat.private)
+            text = describe(app.db, report, ctx.words, private=event.chat.private)
         except UserError as error:
             text = ctx.words("retrain.failed", cause=str(error))
         app.platforms.send(event.platform, event.chat, Reply(text))
 
-    if not trainer.start(app, train):
+    if not app.trainer.start(train):
         raise Refusal("retrain.busy")
     return Reply(ctx.words("retrain.started"))
 
 
 @command("rollback", Role.ADMIN)
 def rollback(ctx: CommandContext) -> Reply:
-    done = versions.roll_back(ctx.app)
+    done = versions.roll_back(ctx.app.kb, ctx.app.settings)
     aside = ctx.words("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
     return Reply(lines([ctx.words("rollback.done", live=done.live, undone=done.undone), aside]))

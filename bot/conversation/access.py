@@ -2,53 +2,57 @@
 
 from adapters.base import Event, Person
 from adapters.registry import PLATFORMS
-from bot.app import Myna
+from bot.knowledge.base import KnowledgeBase
 from bot.people import TERMINAL, Role, person_of, split_person
+from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import records
 from bot.store.roster import Roster
 
 
-def role(app: Myna, event: Event) -> Role:
-    return role_of(app.settings, app.knowledge.roster, event.platform, event.sender)
+class Access:
+    def __init__(self, kb: KnowledgeBase, settings: Settings, platforms: Platforms) -> None:
+        self._kb = kb
+        self._settings = settings
+        self._platforms = platforms
 
+    def role(self, event: Event) -> Role:
+        return role_of(self._settings, self._kb.current.roster, event.platform, event.sender)
 
-def is_heard(app: Myna, event: Event) -> bool:
-    """False for what is not meant for the bot, and so must not even be queued."""
-    if event.addressed:
-        return True
-    listening = app.knowledge.roster.listening_in(event.platform, event.chat) != "off"
-    return listening and bool(event.text.strip()) and is_open(app, event) and role(app, event) == Role.MEMBER
-
-
-def is_open(app: Myna, event: Event) -> bool:
-    """Whether the settings alone let this event in."""
-    if event.platform == TERMINAL:
-        return True
-    listed = app.settings.platforms[event.platform]
-    if event.chat.private:
-        return listed.direct_messages == "anyone" or role(app, event) > Role.MEMBER
-    ids = {event.chat.community, app.knowledge.roster.former_ids.get(event.chat.community)}
-    return not listed.communities or not ids.isdisjoint(listed.communities)
-
-
-def is_allowed(app: Myna, event: Event) -> bool:
-    """Like `is_open`, but asks the platform about a private chat that is only for members."""
-    if is_open(app, event):
-        return True
-    listed, person = app.settings.platforms[event.platform], person_of(event)
-    if not event.chat.private or listed.direct_messages != "members":
-        return False
-    with app.db.read() as connection:
-        if records.MEMBERSHIP.get(connection, person):
+    def is_heard(self, event: Event) -> bool:
+        """False for what is not meant for the bot, and so must not even be queued."""
+        if event.addressed:
             return True
-    present = {old: new for new, old in app.knowledge.roster.former_ids.items()}
-    communities = (present.get(community, community) for community in listed.communities)
-    if not any(app.platforms.member(event.platform, community, event.sender.id) for community in communities):
-        return False
-    with app.db.write() as connection:
-        records.MEMBERSHIP.put(connection, True, person, person=person)
-    return True
+        listening = self._kb.current.roster.listening_in(event.platform, event.chat) != "off"
+        return listening and bool(event.text.strip()) and self.is_open(event) and self.role(event) == Role.MEMBER
+
+    def is_open(self, event: Event) -> bool:
+        """Whether the settings alone let this event in."""
+        if event.platform == TERMINAL:
+            return True
+        listed = self._settings.platforms[event.platform]
+        if event.chat.private:
+            return listed.direct_messages == "anyone" or self.role(event) > Role.MEMBER
+        ids = {event.chat.community, self._kb.current.roster.former_ids.get(event.chat.community)}
+        return not listed.communities or not ids.isdisjoint(listed.communities)
+
+    def is_allowed(self, event: Event) -> bool:
+        """Like `is_open`, but asks the platform about a private chat that is only for members."""
+        if self.is_open(event):
+            return True
+        listed, person = self._settings.platforms[event.platform], person_of(event)
+        if not event.chat.private or listed.direct_messages != "members":
+            return False
+        with self._kb.db.read() as connection:
+            if records.MEMBERSHIP.get(connection, person):
+                return True
+        present = {old: new for new, old in self._kb.current.roster.former_ids.items()}
+        communities = (present.get(community, community) for community in listed.communities)
+        if not any(self._platforms.member(event.platform, community, event.sender.id) for community in communities):
+            return False
+        with self._kb.db.write() as connection:
+            records.MEMBERSHIP.put(connection, True, person, person=person)
+        return True
 
 
 def role_of(settings: Settings, roster: Roster, platform: str, person: Person) -> Role:

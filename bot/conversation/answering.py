@@ -8,18 +8,19 @@ from functools import partial
 from sqlalchemy import Connection
 
 from adapters.base import Event, Reply
-from bot.app import Myna
 from bot.buttons import button, numbered
-from bot.conversation.access import role
-from bot.conversation.topic_titles import with_titles
-from bot.conversation.turns import LONGEST_QUESTION, Exchange, Turn
+from bot.conversation.access import Access
+from bot.conversation.turns import LONGEST_QUESTION, Exchange, Sources, Turn
 from bot.i18n import lines
-from bot.knowledge.index import short_id
+from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.index import answerable, short_id
 from bot.people import TERMINAL, Role, conversation_of, person_of
+from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import messages, questions, records, tallies
-from bot.store.messages import Mode, NewMessage
-from bot.store.records import Dialog
+from bot.store.database import Database
+from bot.store.messages import Message, Mode, NewMessage
+from bot.store.records import Dialog, TopicTitle
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
@@ -48,53 +49,142 @@ class _Heard:
         return asks or self.guess.decision != "unknown"
 
 
-def answer(app: Myna, events: Sequence[Event]) -> list[Answer]:
-    """Events of one conversation must come in their order."""
-    heard = _hear(app, with_titles(app.db, events))
-    kept = [one for one in heard if one.logged]
-    ids: list[tuple[int, bool]] = []
-    if kept:
-        with app.db.write() as connection:
-            ids = _record(app, connection, kept)
-    answers = (_answer(app, one, message_id) for one, (message_id, _) in zip(kept, ids, strict=True))
-    return [next(answers) if one.logged else [] for one in heard]
+class Answerer:
+    def __init__(
+        self, kb: KnowledgeBase, settings: Settings, platforms: Platforms, access: Access, sources: Sources
+    ) -> None:
+        self._kb = kb
+        self._settings = settings
+        self._platforms = platforms
+        self._access = access
+        self._sources = sources
 
+    def answer(self, events: Sequence[Event]) -> list[Answer]:
+        """Events of one conversation must come in their order."""
+        heard = self._hear(_with_titles(self._kb.db, events))
+        kept = [one for one in heard if one.logged]
+        ids: list[tuple[int, bool]] = []
+        if kept:
+            with self._kb.db.write() as connection:
+                ids = self._record(connection, kept)
+        answers = (self._answer(one, message_id) for one, (message_id, _) in zip(kept, ids, strict=True))
+        return [next(answers) if one.logged else [] for one in heard]
 
-def answer_with(app: Myna, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
-    """The answer of an intent that a person chose. `text` is their question, which may hold its slots."""
-    with app.db.read() as connection:
-        before = load_dialog(connection, event)
-    exchange = Exchange(app, event, before, text)
-    turn = exchange.chosen(intent)
-    said = turn.said()
-    with app.db.write() as connection:
-        if turn.dialog != before:
-            save_dialog(connection, app.settings, event, turn.dialog)
-        if message_id:
-            messages.set_reply(connection, message_id, said)
-    return _reply(event, exchange, replace(turn, text=said), message_id)
+    def answer_with(self, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
+        """The answer of an intent that a person chose. `text` is their question, which may hold its slots."""
+        with self._kb.db.read() as connection:
+            before = load_dialog(connection, event)
+        exchange = Exchange(self._sources, event, before, text)
+        turn = exchange.chosen(intent)
+        said = turn.said()
+        with self._kb.db.write() as connection:
+            if turn.dialog != before:
+                save_dialog(connection, self._settings, event, turn.dialog)
+            if message_id:
+                messages.set_reply(connection, message_id, said)
+        return _reply(event, exchange, replace(turn, text=said), message_id)
 
+    def _log_entry(self, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
+        model = self._kb.current.model
+        # A post that looked like small talk got no answer, however sure the guess was.
+        decision = "unknown" if event.opens and turn.outcome in ("unknown", "left") else guess.decision
+        return NewMessage(
+            time=time.time(),
+            platform=event.platform,
+            chat=event.chat.id,
+            event=event.id,
+            person=person_of(event),
+            by_team=self._access.role(event) > Role.MEMBER,
+            mode=mode,
+            text=event.text,
+            question=messages.question_of(event.text),
+            intent=turn.follows_up or next(iter(turn.tags), guess.tag),
+            confidence=guess.confidence,
+            decision="answer" if turn.follows_up else decision,
+            reply=turn.text or None,
+            model_version=model.version if model else None,
+        )
 
-def log_entry(app: Myna, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
-    model = app.knowledge.model
-    # A post that looked like small talk got no answer, however sure the guess was.
-    decision = "unknown" if event.opens and turn.outcome in ("unknown", "left") else guess.decision
-    return NewMessage(
-        time=time.time(),
-        platform=event.platform,
-        chat=event.chat.id,
-        event=event.id,
-        person=person_of(event),
-        by_team=role(app, event) > Role.MEMBER,
-        mode=mode,
-        text=event.text,
-        question=messages.question_of(event.text),
-        intent=turn.follows_up or next(iter(turn.tags), guess.tag),
-        confidence=guess.confidence,
-        decision="answer" if turn.follows_up else decision,
-        reply=turn.text or None,
-        model_version=model.version if model else None,
-    )
+    def log_unanswered(self, event: Event) -> int:
+        """The id of a message that the bot may not have heard before."""
+        [guess] = self._kb.current.understand([event.text])
+        with self._kb.db.write() as connection:
+            [(message_id, _)] = messages.add(
+                connection, [self._log_entry(event, "overheard", guess, Turn("silent", Dialog()))]
+            )
+        return message_id
+
+    def owe_answer(self, message: Message, event: Event) -> None:
+        """Keeps the way back to a message while the moderator chooses its intent."""
+        with self._kb.db.write() as connection:
+            records.OWED_ANSWER.put(connection, event, str(message.id), person=message.person)
+
+    def answer_if_owed(self, message: Message) -> None:
+        with self._kb.db.write() as connection:
+            event = records.OWED_ANSWER.pop(connection, str(message.id))
+        intent = self._kb.current.faq.intents.get(message.label)
+        if event and intent and answerable(intent, actions=bool(self._sources.actions)):
+            self._platforms.reply(event, self.answer_with(event, intent, message.text, message.id))
+
+    def _hear(self, events: Sequence[Event]) -> list[_Heard]:
+        knowledge = self._kb.current
+        keys = [conversation_of(event) for event in events]
+        with self._kb.db.read() as connection:
+            dialogs = dict.fromkeys(keys, Dialog()) | records.DIALOG.get_many(connection, keys)
+            handed_over = records.HANDOVER.get_many(connection, [person_of(event) for event in events])
+        contexts = [dialogs[key].context for key in keys]
+        guesses = knowledge.understand([event.text for event in events], contexts)
+        heard = []
+        for event, key, context, guess in zip(events, keys, contexts, guesses, strict=True):
+            dialog = dialogs[key]
+            if dialog.context != context:
+                [guess] = knowledge.understand([event.text], [dialog.context])
+            listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
+            mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
+            exchange = Exchange(self._sources, event, dialog, event.text, shadow=mode == "shadow")
+            if person_of(event) in handed_over:
+                turn = Turn("silent", dialog)
+            elif event.addressed:
+                turn = exchange.addressed(guess)
+            else:
+                turn = exchange.posted(guess) if event.opens else exchange.overheard(guess)
+            turn = exchange.unsaid(turn) if mode == "shadow" else turn
+            dialogs[key] = turn.dialog
+            heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))
+        return heard
+
+    def _record(self, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
+        entries = [self._log_entry(one.event, one.mode, one.guess, one.turn) for one in heard]
+        ids = messages.add(connection, entries)
+        askings, marks = [], []
+        for one, entry, (message_id, new) in zip(heard, entries, ids, strict=True):
+            if one.moves_on:
+                save_dialog(connection, self._settings, one.event, one.turn.dialog)
+            if not new or one.turn.follows_up:
+                continue
+            missed = one.turn.outcome in ("suggested", "unknown", "left")
+            if not self._kb.current.known(entry.text):
+                askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
+            counts: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "answered"]
+            marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
+            if missed and one.mode != "shadow":
+                marks.append(tallies.Mark(entry.time, entry.platform, "", ["asked"]))
+        questions.add(connection, askings)
+        tallies.add(connection, marks)
+        return ids
+
+    def _answer(self, heard: _Heard, message_id: int) -> Answer:
+        if heard.turn.outcome in ("silent", "left") or heard.mode == "shadow":
+            return []
+        if heard.turn.action:
+            return partial(self._act, heard, heard.turn.action, message_id)
+        return [_reply(heard.event, heard.exchange, heard.turn, message_id)]
+
+    def _act(self, heard: _Heard, action: Callable[[], str], message_id: int) -> list[Reply]:
+        text = action()
+        with self._kb.db.write() as connection:
+            messages.set_reply(connection, message_id, text)
+        return [_reply(heard.event, heard.exchange, replace(heard.turn, text=text), message_id)]
 
 
 def load_dialog(connection: Connection, event: Event) -> Dialog:
@@ -104,70 +194,6 @@ def load_dialog(connection: Connection, event: Event) -> Dialog:
 def save_dialog(connection: Connection, settings: Settings, event: Event, dialog: Dialog) -> None:
     seconds = settings.conversation.context_minutes * 60
     records.DIALOG.put(connection, dialog, conversation_of(event), person=person_of(event), seconds=seconds)
-
-
-def _hear(app: Myna, events: Sequence[Event]) -> list[_Heard]:
-    knowledge = app.knowledge
-    keys = [conversation_of(event) for event in events]
-    with app.db.read() as connection:
-        dialogs = dict.fromkeys(keys, Dialog()) | records.DIALOG.get_many(connection, keys)
-        handed_over = records.HANDOVER.get_many(connection, [person_of(event) for event in events])
-    contexts = [dialogs[key].context for key in keys]
-    guesses = knowledge.understand([event.text for event in events], contexts)
-    heard = []
-    for event, key, context, guess in zip(events, keys, contexts, guesses, strict=True):
-        dialog = dialogs[key]
-        if dialog.context != context:
-            [guess] = knowledge.understand([event.text], [dialog.context])
-        listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
-        mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
-        exchange = Exchange(app, event, dialog, event.text, shadow=mode == "shadow")
-        if person_of(event) in handed_over:
-            turn = Turn("silent", dialog)
-        elif event.addressed:
-            turn = exchange.addressed(guess)
-        else:
-            turn = exchange.posted(guess) if event.opens else exchange.overheard(guess)
-        turn = exchange.unsaid(turn) if mode == "shadow" else turn
-        dialogs[key] = turn.dialog
-        heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))
-    return heard
-
-
-def _record(app: Myna, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
-    entries = [log_entry(app, one.event, one.mode, one.guess, one.turn) for one in heard]
-    ids = messages.add(connection, entries)
-    askings, marks = [], []
-    for one, entry, (message_id, new) in zip(heard, entries, ids, strict=True):
-        if one.moves_on:
-            save_dialog(connection, app.settings, one.event, one.turn.dialog)
-        if not new or one.turn.follows_up:
-            continue
-        missed = one.turn.outcome in ("suggested", "unknown", "left")
-        if not app.knowledge.known(entry.text):
-            askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
-        counts: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "answered"]
-        marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
-        if missed and one.mode != "shadow":
-            marks.append(tallies.Mark(entry.time, entry.platform, "", ["asked"]))
-    questions.add(connection, askings)
-    tallies.add(connection, marks)
-    return ids
-
-
-def _answer(app: Myna, heard: _Heard, message_id: int) -> Answer:
-    if heard.turn.outcome in ("silent", "left") or heard.mode == "shadow":
-        return []
-    if heard.turn.action:
-        return partial(_act, app, heard, heard.turn.action, message_id)
-    return [_reply(heard.event, heard.exchange, heard.turn, message_id)]
-
-
-def _act(app: Myna, heard: _Heard, action: Callable[[], str], message_id: int) -> list[Reply]:
-    text = action()
-    with app.db.write() as connection:
-        messages.set_reply(connection, message_id, text)
-    return [_reply(heard.event, heard.exchange, replace(heard.turn, text=text), message_id)]
 
 
 def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None) -> Reply:
@@ -186,3 +212,34 @@ def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None)
     if turn.outcome in ("suggested", "unknown") and event.platform != TERMINAL:
         rows.append([button(words("human.button"), "human", message_id)])
     return Reply(text, rows)
+
+
+def remember_title(db: Database, opened: Event) -> None:
+    """Someone anonymous who opens a topic is one of the group's admins, and asks nothing."""
+    if not opened.sender.anonymous:
+        _keep_title(db, opened, TopicTitle(opened.text))
+
+
+def _with_titles(db: Database, events: Sequence[Event]) -> list[Event]:
+    """A topic's title comes apart from its first message, perhaps before a restart.
+
+    Only what its opener writes first gets the title, and gets it again if it is answered again.
+    """
+    if not (keys := {conversation_of(event) for event in events if event.chat.topic}):
+        return list(events)
+    with db.read() as connection:
+        topics = records.TOPIC_TITLE.get_many(connection, keys)
+
+    def titled(event: Event) -> Event:
+        topic = topics.get(conversation_of(event))
+        if topic and not topic.first:
+            topic = topics[conversation_of(event)] = replace(topic, first=event.id)
+            _keep_title(db, event, topic)
+        return event.opening(topic.title) if topic and topic.first == event.id else event
+
+    return [titled(event) for event in events]
+
+
+def _keep_title(db: Database, event: Event, topic: TopicTitle) -> None:
+    with db.write() as connection:
+        records.TOPIC_TITLE.put(connection, topic, conversation_of(event), person=person_of(event))

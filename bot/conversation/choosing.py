@@ -1,10 +1,14 @@
-"""Which entries of the FAQ a guess leads to. The bot, `myna classify` and the API all ask here."""
+"""Which entries of the FAQ a guess leads to, and which response. The bot, `myna classify` and the API all ask here."""
 
+import random
+import threading
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.app import Myna
+from bot.conversation.actions import Actions
+from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.index import answerable
 from nlp.faq.intents import Faq, Intent
 from nlp.guess import Guess
@@ -13,6 +17,7 @@ from nlp.language import languages
 MOST_SUGGESTIONS = 3
 PLAUSIBLE = 0.4
 """The least share of the best score that makes an intent worth suggesting."""
+_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
@@ -55,9 +60,9 @@ class Chooser:
         return intent.responses_in(self.languages), intent.action
 
 
-def classification(app: Myna, text: str, guess: Guess) -> dict[str, Any]:
+def classification(kb: KnowledgeBase, actions: Actions, text: str, guess: Guess) -> dict[str, Any]:
     """A guess as programs get it, with what the bot would offer."""
-    chooser = Chooser(app.knowledge.faq, bool(app.actions), languages(text, ""))
+    chooser = Chooser(kb.current.faq, bool(actions), languages(text, ""))
     second = chooser.second(guess)
     return {
         "text": text,
@@ -67,3 +72,21 @@ def classification(app: Myna, text: str, guess: Guess) -> dict[str, Any]:
         "suggestions": [intent.tag for intent in chooser.suggestions(guess)],
         "also": [second.tag] if second else [],
     }
+
+
+class Rotation:
+    """Picks at random, but never the same response twice running in one place."""
+
+    def __init__(self) -> None:
+        self._last: OrderedDict[object, str] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def pick(self, place: object, responses: Sequence[str]) -> str:
+        if not responses[1:]:
+            return "".join(responses)
+        with self._lock:
+            last = self._last.pop(place, None)
+            self._last[place] = choice = random.choice([text for text in responses if text != last] or responses)
+            if len(self._last) > _REMEMBERED:
+                self._last.popitem(last=False)
+        return choice

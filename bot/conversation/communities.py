@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 from adapters.base import Event, Reply
-from bot.app import Myna
-from bot.conversation.access import is_open
+from bot.conversation.access import Access
 from bot.i18n import Words, paragraphs
+from bot.knowledge.base import KnowledgeBase
 from bot.people import join_key
+from bot.platforms import Platforms
 from bot.store import consents, messages, records, roster
+from bot.store.database import Database
 
 
-def joined(app: Myna, event: Event, words: Words) -> list[Reply]:
-    welcome = is_open(app, event)
-    with app.db.write() as connection:
+def joined(db: Database, platforms: Platforms, access: Access, event: Event, words: Words) -> list[Reply]:
+    welcome = access.is_open(event)
+    with db.write() as connection:
         # A platform may report one joining in two ways.
         if not records.JOINED.claim(connection, True, f"{event.platform}:{event.chat.community}"):
             return []
@@ -21,12 +23,12 @@ def joined(app: Myna, event: Event, words: Words) -> list[Reply]:
     if not welcome:
         return []
     how = "joined.privacy_mode" if event.text == "privacy_mode" else "joined.mention"
-    return [Reply(paragraphs(words("joined.hello"), words(how, bot=app.platforms.status(event.platform).username)))]
+    return [Reply(paragraphs(words("joined.hello"), words(how, bot=platforms.status(event.platform).username)))]
 
 
-def moved(app: Myna, event: Event) -> None:
+def moved(kb: KnowledgeBase, event: Event) -> None:
     old, new = event.chat.id, event.text
-    with app.changing() as connection:
+    with kb.changing() as connection:
         messages.move(connection, event.platform, old, new)
         consents.move(connection, old, new)
         team = roster.load(connection)

@@ -7,10 +7,12 @@ from typing import Literal
 
 from adapters.base import Event
 from adapters.markup import escape
-from bot.app import Myna
-from bot.conversation.actions import ActionFailed, Request
-from bot.conversation.choosing import Chooser
-from bot.i18n import Markdown, Words, paragraphs, shorten, storable
+from bot.conversation.actions import ActionFailed, Actions, Request
+from bot.conversation.choosing import Chooser, Rotation
+from bot.conversation.small_talk import SmallTalk
+from bot.i18n import Catalogue, Markdown, Words, paragraphs, shorten, storable
+from bot.knowledge.base import KnowledgeBase
+from bot.settings import ConversationSettings
 from bot.store import records
 from bot.store.records import Dialog
 from bot.store.roster import place_of
@@ -44,22 +46,34 @@ class Turn:
         return self.action() if self.action else self.text
 
 
+@dataclass(frozen=True)
+class Sources:
+    """What a turn may draw on."""
+
+    kb: KnowledgeBase
+    catalogue: Catalogue
+    actions: Actions
+    small_talk: SmallTalk
+    rotation: Rotation
+    settings: ConversationSettings
+
+
 class Exchange:
     """One person's words, and the bot's side in their language."""
 
-    def __init__(self, app: Myna, event: Event, dialog: Dialog, text: str, *, shadow: bool = False) -> None:
-        self._app, self._event, self._dialog, self._text = app, event, dialog, text
-        self._faq = app.knowledge.faq
+    def __init__(self, sources: Sources, event: Event, dialog: Dialog, text: str, *, shadow: bool = False) -> None:
+        self._sources, self._event, self._dialog, self._text = sources, event, dialog, text
+        self._faq = sources.kb.current.faq
         self.languages = languages(text, event.sender.locale)
-        self.words: Words = app.catalogue.words(self.languages)
-        self._chooser = Chooser(self._faq, bool(app.actions), self.languages)
+        self.words: Words = sources.catalogue.words(self.languages)
+        self._chooser = Chooser(self._faq, bool(sources.actions), self.languages)
         self._shadow = shadow
         self._in_post = event.chat.post or event.opens
 
     def addressed(self, guess: Guess) -> Turn:
         if turn := self._follow_up(guess) or self._answer_or_suggest(guess):
             return turn
-        dialog, small_talk = Dialog(self._dialog.context), self._app.small_talk
+        dialog, small_talk = Dialog(self._dialog.context), self._sources.small_talk
         if small_talk.enabled and guess.decision == "unknown" and self._event.chat.private and self._text.strip():
             return Turn("unknown", dialog, action=partial(small_talk.reply, self._text, self.words))
         return Turn("unknown", dialog, self.words("answer.unknown"))
@@ -127,7 +141,7 @@ class Exchange:
             text = self._filled(prompt, intent, slots) if prompt else self.words("answer.slot", slot=missing)
             return Turn("asked", Dialog(self._dialog.context, intent.tag, missing, slots), text, tags=tags)
         dialog = Dialog(self._dialog.context if intent.context_set is None else intent.context_set)
-        if intent.action and self._app.actions:
+        if intent.action and self._sources.actions:
             return Turn("answered", dialog, action=partial(self._act, intent, slots), tags=tags)
         return Turn("answered", dialog, self._response(intent, slots), tags=tags)
 
@@ -136,7 +150,7 @@ class Exchange:
         intent, asked = self._chooser.intent(self._dialog.tag), self._dialog.asked
         if not intent:
             return None
-        if normalise(self._text) in self._app.catalogue.cancel_words:
+        if normalise(self._text) in self._sources.catalogue.cancel_words:
             return Turn(
                 "cancelled", Dialog(self._dialog.context), self.words("answer.cancelled"), follows_up=intent.tag
             )
@@ -150,15 +164,15 @@ class Exchange:
         """False if it is running already. Each thread, post and topic has its own."""
         place = place_of(self._event.platform, self._event.chat)
         cooldown = records.SHADOW_COOLDOWN if self._shadow else records.COOLDOWN
-        seconds = self._app.settings.conversation.cooldown_minutes * 60
-        with self._app.db.write() as connection:
+        seconds = self._sources.settings.cooldown_minutes * 60
+        with self._sources.kb.db.write() as connection:
             return cooldown.claim(connection, True, f"{place}:{intent.tag}", seconds=seconds)
 
     def _act(self, intent: Intent, slots: Mapping[str, str]) -> str:
         sender, language = self._event.sender, (*self.languages, "en")[0]
         request = Request(self._text, dict(slots), sender.name, sender.id, self._event.platform, language)
         try:
-            result = self._app.actions.call(intent.action, request)
+            result = self._sources.actions.call(intent.action, request)
         except ActionFailed:
             return self.words("answer.action_failed")
         if result is None or isinstance(result, Mapping):
@@ -171,7 +185,7 @@ class Exchange:
 
     def _response(self, intent: Intent, values: Mapping[str, str]) -> str:
         place = self._event.platform, self._event.chat.id, intent.tag
-        return self._filled(self._app.rotation.pick(place, intent.responses_in(self.languages)), intent, values)
+        return self._filled(self._sources.rotation.pick(place, intent.responses_in(self.languages)), intent, values)
 
     def _filled(self, template: str, intent: Intent, values: Mapping[str, str]) -> str:
         every = {"name": self._event.sender.name, **dict.fromkeys(intent.slots, ""), **values}

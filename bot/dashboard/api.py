@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from bot.conversation.choosing import classification
 from bot.dashboard.rendering import app_of
 from bot.i18n import storable
-from bot.serving.health import healthy
+from bot.serving.health import healthz
 from nlp.guess import Decision
 
 LONGEST_TEXT = 20_000
@@ -58,12 +58,13 @@ async def _question(
 def classify(request: Request, question: Annotated[Question, Depends(_question)]) -> Classification:
     """What the bot makes of a text. Nothing is logged."""
     app = app_of(request)
-    [guess] = app.knowledge.understand([storable(question.text)])
-    return Classification(**classification(app, question.text, guess))
+    [guess] = app.kb.current.understand([storable(question.text)])
+    return Classification(**classification(app.kb, app.actions, question.text, guess))
 
 
 @router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", response_class=PlainTextResponse, responses={503: {"description": "Some part is not healthy"}})
 def health(request: Request) -> Response:
     """200 when every part that this process runs is healthy. It needs no key."""
-    return PlainTextResponse("ok") if healthy(app_of(request)) else PlainTextResponse("unhealthy", 503)
+    app = app_of(request)
+    return PlainTextResponse(*healthz(app.kb, app.platforms))

@@ -18,7 +18,6 @@ from bot.i18n import Words, storable
 from bot.people import Role
 from bot.store import records
 from bot.store.records import Note, Visitor
-from bot.teaching import review
 from nlp.faq.documents import tidy_text
 
 SESSION_COOKIE = "myna_session"
@@ -79,7 +78,7 @@ class PageContext:
     def name_of(self, author: str) -> str:
         if author == self.person:
             return self.say("web.you")
-        return self.app.knowledge.roster.moderators.get(author) or author
+        return self.app.kb.current.roster.moderators.get(author) or author
 
     def require_admin(self) -> None:
         if not self.is_admin:
@@ -91,7 +90,7 @@ class PageContext:
     def done(self, note: Note, to: str = "") -> Response:
         """Ends a change: a script gets the note, and a plain form the next page, which shows it."""
         if wants_json(self.request):
-            return JSONResponse(asdict(note) | {"waiting": review.waiting(self.app)})
+            return JSONResponse(asdict(note) | {"waiting": self.app.review.waiting()})
         with self.app.db.write() as connection:
             records.NOTE.put(connection, note, self.person, person=self.person)
         return RedirectResponse(to or local_path(self.field("back")), 303)
@@ -115,9 +114,9 @@ def local_path(path: str) -> str:
 
 def _admit(request: Request) -> PageContext:
     app = app_of(request)
-    if not (visitor := sessions.signed_in(app, request.cookies.get(SESSION_COOKIE, ""))):
+    if not (visitor := sessions.signed_in(app.db, request.cookies.get(SESSION_COOKIE, ""))):
         raise Denied(401, "web_signin.needed")
-    if (role := sessions.role_now(app, visitor)) < Role.MODERATOR:
+    if (role := sessions.role_now(app.kb, app.settings, app.platforms, visitor)) < Role.MODERATOR:
         raise Denied(403, "web_signin.no_role")
     return PageContext(request, visitor, role, FormData())
 

@@ -30,7 +30,7 @@ def words_for(request: Request) -> Words:
     """In the language that was chosen here, else the browser's, else the team's."""
     app = app_of(request)
     accepted = [entry.partition(";")[0] for entry in request.headers.get("accept-language", "").split(",")[:10]]
-    locales = request.cookies.get(LANGUAGE_COOKIE, ""), *accepted, app.knowledge.roster.language
+    locales = request.cookies.get(LANGUAGE_COOKIE, ""), *accepted, app.kb.current.roster.language
     return app.catalogue.words([code for locale in locales for code in languages("", locale)])
 
 

@@ -10,6 +10,7 @@ import uvicorn
 from bot.app import Myna
 from bot.dashboard.site import create_site
 from bot.errors import UserError
+from bot.knowledge.base import KnowledgeBase
 
 _FINISHING_SECONDS = 1
 
@@ -30,7 +31,7 @@ def serving(app: Myna, port: int) -> Iterator[int]:
     with _listening(app.settings.dashboard.host, port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
         thread.start()
-        app.platforms.in_background(lambda: _load_encoder(app))
+        app.tasks.start(lambda: _load_encoder(app.kb))
         try:
             yield listener.getsockname()[1]
         finally:
@@ -38,9 +39,9 @@ def serving(app: Myna, port: int) -> Iterator[int]:
             thread.join(_FINISHING_SECONDS)
 
 
-def _load_encoder(app: Myna) -> None:
+def _load_encoder(kb: KnowledgeBase) -> None:
     """The one that compares texts is loaded on first need, which would hold up the first page that has that need."""
-    if model := app.knowledge.model:
+    if model := kb.current.model:
         model.classifier.embed(["hello"])
 
 

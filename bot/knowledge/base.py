@@ -1,8 +1,9 @@
-"""Reading the bot's knowledge from the database, keeping the parts that have not changed."""
+"""The knowledge base: it reads what the bot knows from the database, and keeps the parts that have not changed."""
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 
 from sqlalchemy import Connection, Engine
@@ -11,6 +12,7 @@ from bot.knowledge.index import Index
 from bot.knowledge.overlay import with_edits
 from bot.knowledge.snapshot import Knowledge, Model
 from bot.store import edits, labels, models, roster, state
+from bot.store.database import Database
 from nlp.errors import InputError
 from nlp.faq.intents import Faq
 from nlp.faq.reading import parse_faq
@@ -35,15 +37,42 @@ def open_model(engine: Engine, settings: ModelSettings, version: int) -> Model:
     return Model(version, Classifier(archive, settings))
 
 
-class KnowledgeLoader:
-    def __init__(self, settings: ModelSettings) -> None:
+class KnowledgeBase:
+    """Holds the current snapshot, and is the one way to change what it is made from."""
+
+    def __init__(self, db: Database, settings: ModelSettings) -> None:
+        self.db = db
+        self._loading = threading.Lock()
+        self._knowledge: Knowledge | None = None
         self._settings = settings
         self._index = Index(Faq({}))
         self._index_source: object = None
         self._keys: dict[str, str] = {}
         self._model: _LiveModel | None = None
 
-    def load(self, connection: Connection, revision: str) -> Knowledge:
+    @property
+    def current(self) -> Knowledge:
+        """Read it once for a piece of work: it is replaced whole, never changed."""
+        return self._knowledge or self.refresh()
+
+    def refresh(self) -> Knowledge:
+        """Takes up what this or any other process has changed."""
+        with self._loading, self.db.read() as connection:
+            revision = state.get(connection, "revision")
+            if self._knowledge is None or self._knowledge.revision != revision:
+                self._knowledge = self._load(connection, revision)
+            return self._knowledge
+
+    @contextmanager
+    def changing(self) -> Iterator[Connection]:
+        """A transaction that changes what the bot knows, here at once and in other processes soon after."""
+        with self.db.write() as connection:
+            state.announce_change(connection)
+            yield connection
+        if self._knowledge:
+            self.refresh()
+
+    def _load(self, connection: Connection, revision: str) -> Knowledge:
         copy, active = state.get(connection, "faq"), edits.active(connection)
         if self._index_source != (copy, active):
             self._index, self._index_source = Index(with_edits(faq_of(copy), active.values())), (copy, active)

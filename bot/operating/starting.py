@@ -12,8 +12,7 @@ from pydantic import ValidationError
 from adapters.base import SetupError
 from adapters.registry import PLATFORMS
 from adapters.settings import PlatformSettings
-from bot.settings import Settings, load_settings
-from bot.starter import starter_file
+from bot.settings import Settings, load_settings, starter_file
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from adapters.registry import PLATFORMS
-from bot.app import Myna
 from bot.errors import UserError
+from bot.knowledge.base import KnowledgeBase
 from bot.serving.batching import Batcher
 from bot.store import peers
 from bot.store.database import Database, database_trouble, is_outage
@@ -19,14 +19,14 @@ log = logging.getLogger(__name__)
 
 
 class Cluster:
-    def __init__(self, app: Myna, passed_on: Callable[[str], None], lost: Callable[[], None]) -> None:
+    def __init__(self, kb: KnowledgeBase, passed_on: Callable[[str], None], lost: Callable[[], None]) -> None:
         """`passed_on` gets a conversation that has a new event, and that its receiver could not take.
 
         `lost` is called when this process has lost all of its conversations, which others may now take.
         """
-        self._app, self._passed_on = app, passed_on
+        self._kb, self._passed_on = kb, passed_on
         self._loop = asyncio.get_running_loop()
-        self._peers = Peers(app.db.engine, lambda: self._soon(lost))
+        self._peers = Peers(kb.db.engine, lambda: self._soon(lost))
         self._wishes = Batcher(self._peers.grant, 512)
         self._changed, self._left = asyncio.Event(), threading.Event()
         self.processes = 1
@@ -34,22 +34,22 @@ class Cluster:
     async def take(self, conversation: str, *, or_pass_on: bool) -> bool:
         """False if another process has it."""
         wish = Wish(conversation, "take_or_pass_on" if or_pass_on else "take")
-        return not self._app.db.shared or await self._wishes.submit(wish)
+        return not self._kb.db.shared or await self._wishes.submit(wish)
 
     def free(self, conversation: str) -> None:
-        if self._app.db.shared:
+        if self._kb.db.shared:
             self._wishes.submit(Wish(conversation, "free"))
 
     async def run(self) -> None:
         """Until cancelled, keeps this process counted, and takes up the others' changes."""
-        if not self._app.db.shared:
+        if not self._kb.db.shared:
             return
         threading.Thread(target=self._listen, daemon=True).start()
         try:
             while await self._changed.wait():
                 self._changed.clear()
                 with contextlib.suppress(Exception):  # The refresh by the clock tries again, and reports.
-                    await asyncio.to_thread(self._app.refresh)
+                    await asyncio.to_thread(self._kb.refresh)
         finally:
             self._left.set()
             self._peers.leave()

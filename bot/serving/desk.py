@@ -35,14 +35,14 @@ class Desk:
         return 1
 
     def staff(self, platform: str) -> Sequence[str]:
-        return staff_of(self.app.settings, self.app.knowledge.roster, platform)
+        return staff_of(self.app.settings, self.app.kb.current.roster, platform)
 
     async def receive(self, events: Sequence[Event]) -> None:
         for event in map(tidied, events):
             await self.deliver(event, await self.handle(event))
 
     async def settle(self) -> None:
-        while self.app.platforms.busy:
+        while self.app.tasks.busy:
             await asyncio.sleep(0.02)
 
     async def complete(self, event: Event) -> Sequence[tuple[str, str]]:

@@ -13,8 +13,7 @@ from weakref import WeakValueDictionary
 from adapters.base import Event, Reply, SetupError
 from bot.app import Myna
 from bot.commands.routing import is_plain_question
-from bot.conversation.access import is_heard, role
-from bot.conversation.answering import Answer, answer
+from bot.conversation.answering import Answer
 from bot.people import Role, conversation_of, split_key
 from bot.serving import metrics
 from bot.serving.batching import Batcher
@@ -48,13 +47,13 @@ class Dispatcher(Desk):
         super().__init__(app)
         self._storing = Batcher(self._store, 256)
         self._reading = Batcher(self._read, 256)
-        self._answerers: list[Batcher[Event, Answer]] = [Batcher(partial(answer, app), 32) for _ in range(ANSWERERS)]
+        self._answerers: list[Batcher[Event, Answer]] = [Batcher(app.answerer.answer, 32) for _ in range(ANSWERERS)]
         self._finishing = Batcher(self._finish, MOST_IN_FLIGHT)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: dict[str, bool] = {}
         """Conversations that have something new, each with whether this process received it."""
         self._stopping = False
-        self.cluster = Cluster(app, self._take_up, self._let_go)
+        self.cluster = Cluster(app.kb, self._take_up, self._let_go)
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
         self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
@@ -66,7 +65,7 @@ class Dispatcher(Desk):
         return self.cluster.processes
 
     async def receive(self, events: Sequence[Event]) -> None:
-        heard = [tidied(event) for event in events if is_heard(self.app, event)]
+        heard = [tidied(event) for event in events if self.app.access.is_heard(event)]
         while heard and self._lanes_on[heard[0].platform] >= MOST_LANES:
             await asyncio.sleep(0.05)
         await asyncio.gather(*map(self._storing.submit, heard))
@@ -142,7 +141,7 @@ class Dispatcher(Desk):
     async def _serve_page(self, platform: str, page: Sequence[Entry]) -> bool:
         """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
         try:
-            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self.app, entry.event)):
+            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self.app.access, entry.event)):
                 await (self._serve_questions if plain else self._serve_others)(list(run))
         except Exception as error:
             if is_outage(error):
@@ -172,14 +171,14 @@ class Dispatcher(Desk):
     async def _serve_others(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             # After a crash, a lost /rollback is better than a second one.
-            if role(self.app, entry.event) > Role.MEMBER and entry.event.kind != "message":
+            if self.app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
                 await self._finishing.submit(entry.id)
             await (await self._send(entry, await self.handle(entry.event)))
 
     async def _send(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
         """Returns when the replies are sent, with the marking of the event as answered still under way."""
         event = entry.event
-        if replies and role(self.app, event) == Role.MEMBER:
+        if replies and self.app.access.role(event) == Role.MEMBER:
             await self._flood.slow(event)
         paced = self.app.settings.platforms[event.platform].max_messages_per_second
         places = asyncio.Semaphore(MOST_IN_FLIGHT_PER_PACED_CHAT if paced else MOST_IN_FLIGHT_PER_CHAT)

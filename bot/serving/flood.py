@@ -1,7 +1,7 @@
 """Slowing a member who floods the bot.
 
-Everyone's replies wait only behind their own, which is enough where replies are plentiful. Where a whole group gets only
-a few a minute, one member also gets no more than a share of them.
+Everyone's replies wait only behind their own, which is enough where replies are plentiful. Where a whole group
+gets only a few a minute, one member also gets no more than a share of them.
 """
 
 import asyncio

@@ -2,34 +2,36 @@
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.app import Myna
+from bot.knowledge.base import KnowledgeBase
+from bot.platforms import Platforms
 from bot.store import state
+from bot.store.database import Database
 from nlp.errors import InputError
 
 
-def healthy(app: Myna) -> bool:
-    """It asks the database, so call it from a thread."""
-    return all(parts(app).values())
+def healthz(kb: KnowledgeBase, platforms: Platforms) -> tuple[str, int]:
+    """The text and status of /healthz, on whichever port. It asks the database, so call it from a thread."""
+    return ("ok", 200) if all(parts(kb, platforms).values()) else ("unhealthy", 503)
 
 
-def parts(app: Myna) -> dict[str, bool]:
+def parts(kb: KnowledgeBase, platforms: Platforms) -> dict[str, bool]:
     """The database, the model, and each platform that this process is meant to serve."""
-    platforms = {name: app.platforms.status(name).healthy for name in app.platforms.expected}
-    database = _database_works(app)
-    return {"database": database, "model": database and _model_works(app), **platforms}
+    served = {name: platforms.status(name).healthy for name in platforms.expected}
+    database = _database_works(kb.db)
+    return {"database": database, "model": database and _model_works(kb), **served}
 
 
-def _database_works(app: Myna) -> bool:
+def _database_works(db: Database) -> bool:
     try:
-        with app.db.read() as connection:
+        with db.read() as connection:
             state.get(connection, "revision")
     except SQLAlchemyError:
         return False
-    return app.db.writable
+    return db.writable
 
 
-def _model_works(app: Myna) -> bool:
+def _model_works(kb: KnowledgeBase) -> bool:
     try:
-        return app.knowledge.model is not None
+        return kb.current.model is not None
     except (InputError, SQLAlchemyError):
         return False

@@ -43,14 +43,16 @@ class _Readings(Collector):
         self._app, self._core = app, core
 
     def collect(self) -> Iterator[Metric]:
-        app, parts = self._app, health.parts(self._app)
+        app, parts = self._app, health.parts(self._app.kb, self._app.platforms)
         up = GaugeMetricFamily("myna_up", "1 if this part works.", labels=["part"])
         for part, works in parts.items():
             up.add_metric([part], works)
         yield up
         yield GaugeMetricFamily("myna_processes", "Processes that serve this bot.", self._core.processes)
-        yield GaugeMetricFamily("myna_training", "1 while this process has a training going.", app.training.locked())
-        if parts["model"] and (model := app.knowledge.model):
+        yield GaugeMetricFamily(
+            "myna_training", "1 while this process has a training going.", app.trainer.running.locked()
+        )
+        if parts["model"] and (model := app.kb.current.model):
             yield GaugeMetricFamily("myna_model_version", "The version that answers.", model.version)
             with app.db.read() as connection:
                 waiting, unlabelled = event_queue.count(connection), questions.count(connection)

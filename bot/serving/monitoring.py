@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from adapters.base import Core
 from bot.app import Myna
 from bot.errors import UserError
-from bot.serving.health import healthy
+from bot.serving.health import healthz
 from bot.serving.metrics import exposition
 
 
@@ -22,8 +22,8 @@ async def monitored(app: Myna, core: Core) -> AsyncIterator[None]:
         return
 
     async def health(_: web.Request) -> web.Response:
-        well = await asyncio.to_thread(healthy, app)
-        return web.Response(status=200 if well else 503, text="ok" if well else "unhealthy")
+        text, status = await asyncio.to_thread(healthz, app.kb, app.platforms)
+        return web.Response(text=text, status=status)
 
     async def metrics(_: web.Request) -> web.Response:
         body = await asyncio.to_thread(exposition, app, core)

@@ -55,6 +55,7 @@ async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> 
                 async with asyncio.timeout(1):
                     await asyncio.gather(*(adapter.close() for adapter in adapters), return_exceptions=True)
             app.platforms.close()
+            app.tasks.close()
     if not stop.is_set():
         raise UserError("No platform is left to serve. Mend the above, and start again.")
 

@@ -9,13 +9,11 @@ from functools import partial
 
 from adapters.base import Reply
 from bot.app import Myna
-from bot.conversation.team import tell_admins
 from bot.i18n import lines, paragraphs, shorten
 from bot.store import records
 from bot.store.database import database_trouble, is_outage
-from bot.teaching import faq_file, forgetting, topics
+from bot.teaching import faq_file, forgetting
 from bot.teaching.stats import stats, summary
-from bot.training.trainer import train_if_due
 
 log = logging.getLogger(__name__)
 
@@ -31,15 +29,15 @@ class Scheduler:
 
     async def run(self) -> None:
         schedule = (
-            (0.5, self._app.refresh),
+            (0.5, self._app.kb.refresh),
             (0.5, self.watch_file),
-            (1, lambda: train_if_due(self._app)),
+            (1, lambda: self._app.trainer.train_if_due()),
             (1, self.tell_notices),
             (2, self._app.small_talk.refresh),
             (2, self.try_writing),
-            (5, lambda: forgetting.scrub(self._app)),
+            (5, lambda: forgetting.scrub(self._app.db)),
             (60, self.send_digest),
-            (3600, lambda: forgetting.expire(self._app)),
+            (3600, lambda: forgetting.expire(self._app.db, self._app.settings)),
         )
         # A thread for each, so that one which waits holds up nothing else.
         in_thread = partial(asyncio.get_running_loop().run_in_executor, ThreadPoolExecutor(len(schedule)))
@@ -56,7 +54,7 @@ class Scheduler:
         before, self._seen = self._seen, self._file_state()
         if self._seen != before or self._seen == self._read:
             return
-        if problem := faq_file.take_in_or_keep(self._app):
+        if problem := faq_file.take_in_or_keep(self._app.kb, self._app.settings):
             with self._app.db.write() as connection:
                 # Once, however many processes read this file.
                 if records.BROKEN_FILE_TOLD.claim(connection, True, str(self._seen)):
@@ -75,11 +73,11 @@ class Scheduler:
             with app.db.write() as connection:
                 notice = records.NOTICE.pop(connection, key)
             if notice:
-                tell_admins(app, Reply(app.team_words(notice.phrase, **notice.values)))
+                app.team.tell_admins(Reply(app.team.words(notice.phrase, **notice.values)))
 
     def send_digest(self, now: datetime | None = None) -> None:
         app, now = self._app, now or datetime.now()
-        team = app.knowledge.roster
+        team = app.kb.current.roster
         for platform, chat in team.moderators_chats.items():
             if not team.digest or now.hour < DIGEST_HOUR or not app.platforms.status(platform).healthy:
                 continue
@@ -112,13 +110,13 @@ async def every(seconds: float, task: Callable[[], Awaitable[object]]) -> None:
 
 def _digest(app: Myna) -> Reply | None:
     """None after a day without questions."""
-    words, figures = app.team_words, stats(app, days=2)
+    words, figures = app.team.words, stats(app.db, days=2)
     if not figures.asked and not figures.shadowed:
         return None
-    topics.regroup(app)
+    app.review.regroup()
     found = [
         words("digest.topic", count=topic.people, text=shorten(topic.questions[0].text, 80))
-        for topic in topics.topics(app)[:3]
+        for topic in app.review.topics()[:3]
     ]
     return Reply(
         paragraphs(lines([words("digest.heading"), summary(figures, words)]), lines(found), words("digest.review"))

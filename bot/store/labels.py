@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, Row, delete, select, update
 
+from bot.store import questions
 from bot.store.database import upsert
 from bot.store.messages import LABELLED, Message
+from bot.store.models import TrainingExample
 from bot.store.tables import labels, messages
 
 _ALL = LABELLED.where(labels.c.tag.is_not(None))
@@ -45,6 +47,26 @@ def set_aside_on(connection: Connection, question: str) -> Sequence[Message]:
     return [row for row in connection.execute(_ALL.where(messages.c.id.in_(doubted))) if row.question == question]
 
 
-def set_aside(connection: Connection, message_ids: Collection[int], aside: bool = True) -> None:
+def set_aside(connection: Connection, ids: Collection[int]) -> None:
+    """Keeps labels from training and from direct answers, until a moderator gives them again."""
+    _mark(connection, ids)
+    for message_id in ids:
+        if message := connection.execute(_ALL.where(messages.c.id == message_id)).first():
+            questions.reopen(connection, message, questions.DOUBTED)
+
+
+def still_labelled(connection: Connection, examples: Collection[TrainingExample]) -> set[int]:
+    """The messages whose label is still the one that these examples came from."""
+    taught = {(example.message_id, example.tag) for example in examples}
+    return {message.id for message in every(connection) if (message.id, message.label) in taught}
+
+
+def restore(connection: Connection, doubted: Sequence[Message]) -> None:
+    _mark(connection, [message.id for message in doubted], aside=False)
+    for message in doubted:
+        questions.close(connection, message.question)
+
+
+def _mark(connection: Connection, message_ids: Collection[int], aside: bool = True) -> None:
     for message_id in message_ids:
         connection.execute(update(labels).where(labels.c.message_id == message_id).values(set_aside=aside))

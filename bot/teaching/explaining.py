@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.app import Myna
+from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.store import browsing
 from bot.store.models import TrainingExample
@@ -39,12 +39,12 @@ class Overlap(NamedTuple):
     """The other intent has this very pattern. Otherwise the model would take the pattern for it."""
 
 
-def explain(app: Myna, text: str) -> Explanation:
-    knowledge = app.knowledge
+def explain(kb: KnowledgeBase, text: str) -> Explanation:
+    knowledge = kb.current
     [guess], [modelled] = knowledge.understand([text]), knowledge.classifier.classify([text])
     ranking = [(tag, score) for tag, score in modelled.ranking if tag in knowledge.faq.intents]
     assert knowledge.model
-    with app.db.read() as connection:
+    with kb.db.read() as connection:
         learned = browsing.examples_under(connection, knowledge.model.version, [tag for tag, _ in ranking[:3]])
     candidates = [example for examples in learned.values() for example in _spelled_like(text, examples)]
     vectors = knowledge.classifier.embed([text, *(example.text for example in candidates)])

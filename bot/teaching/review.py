@@ -1,17 +1,22 @@
-"""The review queue, as moderators work through it."""
+"""The review queue: in order of use, grouped into topics, and moved by what askers say about their answers."""
 
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from bot.app import Myna
+from bot.background import BackgroundTasks
+from bot.errors import Refusal
+from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
-from bot.store import labels, questions, records
+from bot.store import labels, messages, questions, records, tallies
+from bot.store.database import Database
 from bot.store.messages import Message
 from bot.store.questions import Question
-from bot.teaching import topics
-from bot.teaching.upkeep import keep_up
+from bot.store.records import QueueState
 from nlp.guess import Guess
-from nlp.labelling.topics import vectors_of
+from nlp.labelling.topics import group, vectors_of
 from nlp.labelling.usefulness import gains, usefulness
 
 SHOWN = 30
@@ -21,6 +26,16 @@ REMEMBERED = 300
 """How many of the latest labels make questions like theirs less urgent."""
 WAITED_FOR = 25
 """Up to this many questions are compared while the moderator waits."""
+GROUPED = 1500
+"""The most questions that are grouped: the most asked, then the newest."""
+GROUPED_AT_ONCE = 120
+"""Up to this many questions are grouped while the moderator waits."""
+FRESH_FOR = 5 * 60
+"""How long slow work stands while questions come and go, unless the model changes or the queue grows by a tenth."""
+_ONE_AT_A_TIME = threading.Lock()
+"""Each piece of work takes up to 60 MB and a core."""
+_WRONG_PRIORITY = 2.0
+_PICKED_PRIORITY = 1.0
 
 
 class Card(NamedTuple):
@@ -30,71 +45,196 @@ class Card(NamedTuple):
     """The likeliest tags."""
 
 
-def queue(app: Myna, person: str, limit: int = SHOWN) -> list[Card]:
-    """The most useful questions first, without those that this person skipped or that another moderator holds."""
-    rows, knowledge = _open_to(app, person, limit), app.knowledge
-    guesses = knowledge.classifier.classify([row.text for row in rows]) if rows else []
-    return [_card(knowledge, row, row.asked, guess) for row, guess in zip(rows, guesses, strict=True)]
+class Topic(NamedTuple):
+    id: int
+    people: int
+    questions: Sequence[Question]
 
 
-def next_card(app: Myna, person: str) -> Card | None:
-    """Holds the card for this person for a while, so that no other moderator is handed it."""
-    for row in _open_to(app, person, SHOWN):
-        with app.db.write() as connection:
-            held = records.HELD_CARD.claim(connection, True, row.question, person=person, renew=True)
-        if held:
-            knowledge = app.knowledge
-            return _card(knowledge, row, row.asked, knowledge.classifier.classify([row.text])[0])
-    return None
+class ReviewQueue:
+    def __init__(self, kb: KnowledgeBase, tasks: BackgroundTasks) -> None:
+        self._kb = kb
+        self._tasks = tasks
 
+    def queue(self, person: str, limit: int = SHOWN) -> list[Card]:
+        """The most useful questions first, without those that this person skipped or that another moderator holds."""
+        rows, knowledge = self._open_to(person, limit), self._kb.current
+        guesses = knowledge.classifier.classify([row.text for row in rows]) if rows else []
+        return [_card(knowledge, row, row.asked, guess) for row, guess in zip(rows, guesses, strict=True)]
 
-def card_for(app: Myna, message: Message) -> Card:
-    with app.db.read() as connection:
-        asked = questions.times_asked(connection, message.question)
-    knowledge = app.knowledge
-    return _card(knowledge, message, asked, knowledge.classifier.classify([message.text])[0])
+    def next_card(self, person: str) -> Card | None:
+        """Holds the card for this person for a while, so that no other moderator is handed it."""
+        for row in self._open_to(person, SHOWN):
+            with self._kb.db.write() as connection:
+                held = records.HELD_CARD.claim(connection, True, row.question, person=person, renew=True)
+            if held:
+                knowledge = self._kb.current
+                return _card(knowledge, row, row.asked, knowledge.classifier.classify([row.text])[0])
+        return None
 
+    def card_for(self, message: Message) -> Card:
+        with self._kb.db.read() as connection:
+            asked = questions.times_asked(connection, message.question)
+        knowledge = self._kb.current
+        return _card(knowledge, message, asked, knowledge.classifier.classify([message.text])[0])
 
-def skip(app: Myna, person: str, message: Message) -> None:
-    with app.db.write() as connection:
-        records.SKIPPED.put(connection, True, f"{person}:{message.question}", person=person)
-        records.HELD_CARD.pop(connection, message.question)
+    def skip(self, person: str, message: Message) -> None:
+        with self._kb.db.write() as connection:
+            records.SKIPPED.put(connection, True, f"{person}:{message.question}", person=person)
+            records.HELD_CARD.pop(connection, message.question)
 
+    def waiting(self) -> int:
+        with self._kb.db.read() as connection:
+            return questions.count(connection)
 
-def waiting(app: Myna) -> int:
-    with app.db.read() as connection:
-        return questions.count(connection)
+    def regroup(self, limit: int = GROUPED) -> None:
+        knowledge = self._kb.current
+        with self._kb.db.read() as connection:
+            missed = questions.misses(connection, limit)
+        missed = _still_missed(knowledge, missed)
+        texts = [row.text for row in missed]
+        places = group(vectors_of(knowledge.classifier, texts, knowledge.index.examples)) if texts else []
+        # A topic is numbered by its oldest question, so that its buttons outlast a regrouping.
+        groups = {
+            min(missed[place].id for place in members): [missed[place] for place in members] for members in places
+        }
+        with self._kb.db.read() as connection:
+            summaries = {
+                number: (questions.people_asking(connection, [row.question for row in rows]), rows[0].id)
+                for number, rows in groups.items()
+            }
+        with self._kb.db.write() as connection:
+            questions.set_topics(connection, {row.question: number for number, rows in groups.items() for row in rows})
+            records.TOPIC_SUMMARIES.put(connection, summaries)
 
+    def topics(self) -> list[Topic]:
+        """Those that the most people asked about come first. A long queue is regrouped in the background."""
+        with self._kb.db.read() as connection:
+            short = len(questions.misses(connection, GROUPED_AT_ONCE + 1)) <= GROUPED_AT_ONCE
+            never_grouped = records.TOPIC_SUMMARIES.get(connection) is None
+        if never_grouped and not short:
+            self.regroup(GROUPED_AT_ONCE)
+        self._keep_up("topics", lambda: self.regroup(), quick=short)
+        return self._stored_topics()
 
-def _open_to(app: Myna, person: str, limit: int) -> list[Question]:
-    if count := waiting(app):
-        keep_up(app, "review", lambda: _plan(app, count), quick=count <= WAITED_FOR)
-    if count > topics.WAITED_FOR:  # Topics are a tap away, and will be ready.
-        topics.prepare(app)
-    with app.db.read() as connection:
-        skipped = records.SKIPPED.holders(connection, f"{person}:")
-        passed = {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
-        passed |= {question for question, holder in records.HELD_CARD.holders(connection).items() if holder != person}
-        rows = questions.worthiest(connection, limit + len(passed))
-    return [row for row in rows if row.question not in passed][:limit]
+    def topic(self, topic_id: int) -> Topic:
+        for found in self._stored_topics():
+            if found.id == topic_id or any(row.id == topic_id for row in found.questions):
+                return found
+        raise Refusal("topics.gone")
 
+    def _open_to(self, person: str, limit: int) -> list[Question]:
+        if count := self.waiting():
+            self._keep_up("review", lambda: self._plan(count), quick=count <= WAITED_FOR)
+        if count > GROUPED_AT_ONCE:  # Topics are a tap away, and will be ready.
+            self._prepare_topics()
+        with self._kb.db.read() as connection:
+            skipped = records.SKIPPED.holders(connection, f"{person}:")
+            passed = {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
+            passed |= {
+                question for question, holder in records.HELD_CARD.holders(connection).items() if holder != person
+            }
+            rows = questions.worthiest(connection, limit + len(passed))
+        return [row for row in rows if row.question not in passed][:limit]
 
-def _plan(app: Myna, count: int) -> None:
-    """Has the live model look at the foremost questions again, and stores what a label on each would be worth."""
-    knowledge = app.knowledge
-    with app.db.read() as connection:
-        rows = questions.foremost(connection, COMPARED)
-        labelled = [
-            message.text for message in labels.recent(connection, min(count, REMEMBERED)) if not message.set_aside
-        ]
-    texts = [row.text for row in rows]
-    needs = [row.asked * usefulness(guess) for row, guess in zip(rows, knowledge.understand(texts), strict=True)]
-    vectors = vectors_of(knowledge.classifier, [*texts, *labelled], knowledge.index.examples)
-    found = gains(needs, vectors[: len(rows)], vectors[len(rows) :])
-    with app.db.write() as connection:
-        questions.set_worths(connection, {row.question: gain for row, gain in zip(rows, found, strict=True)})
+    def _plan(self, count: int) -> None:
+        """Has the live model look at the foremost questions again, and stores what a label on each would be worth."""
+        knowledge = self._kb.current
+        with self._kb.db.read() as connection:
+            rows = questions.foremost(connection, COMPARED)
+            labelled = [
+                message.text for message in labels.recent(connection, min(count, REMEMBERED)) if not message.set_aside
+            ]
+        texts = [row.text for row in rows]
+        needs = [row.asked * usefulness(guess) for row, guess in zip(rows, knowledge.understand(texts), strict=True)]
+        vectors = vectors_of(knowledge.classifier, [*texts, *labelled], knowledge.index.examples)
+        found = gains(needs, vectors[: len(rows)], vectors[len(rows) :])
+        with self._kb.db.write() as connection:
+            questions.set_worths(connection, {row.question: gain for row, gain in zip(rows, found, strict=True)})
+
+    def _prepare_topics(self) -> None:
+        """Regroups in the background, if that is due."""
+        self._keep_up("topics", lambda: self.regroup(), quick=False)
+
+    def _stored_topics(self) -> list[Topic]:
+        groups: dict[int, list[Question]] = {}
+        with self._kb.db.read() as connection:
+            summaries = records.TOPIC_SUMMARIES.get(connection) or {}
+            for row in questions.in_topics(connection):
+                groups.setdefault(row.topic, []).append(row)
+
+        def described(number: int, rows: Sequence[Question]) -> Topic:
+            # Counting people reads every message of a topic, so the count is as old as the grouping.
+            people, central = summaries.get(number, (len(rows), 0))
+            asked = sum(row.asked for row in rows)
+            return Topic(number, min(people, asked), sorted(rows, key=lambda row: (row.id != central, -row.asked)))
+
+        found = [described(number, rows) for number, rows in groups.items() if rows[1:]]
+        return sorted(found, key=lambda topic: (-topic.people, -len(topic.questions), topic.id))
+
+    def _keep_up(self, name: str, work: Callable[[], None], *, quick: bool) -> None:
+        """Quick work is done at once. Other work is done in the background, by one process at a time."""
+        model = self._kb.current.model
+        with self._kb.db.read() as connection:
+            last = records.UPKEEP.get(connection, name)
+            now = QueueState(
+                model.version if model else None, questions.newest(connection), questions.count(connection), time.time()
+            )
+        if last and last.model == now.model:
+            recent = now.time < last.time + FRESH_FOR and now.count <= 1.1 * last.count
+            if last == now or (recent and not quick):
+                return
+
+        def do() -> None:
+            work()
+            with self._kb.db.write() as connection:
+                records.UPKEEP.put(connection, replace(now, time=time.time()), name)
+
+        def do_unless_under_way() -> None:
+            with self._kb.db.lock(name, wait=False) as had:
+                if had:
+                    with _ONE_AT_A_TIME:
+                        do()
+
+        if quick:
+            do()
+        else:
+            self._tasks.start(do_unless_under_way)
 
 
 def _card(knowledge: Knowledge, message: Message, asked: int, guess: Guess) -> Card:
     tags = dict.fromkeys([message.label, message.picked, *(tag for tag, _ in guess.ranking)])
     return Card(message, asked, [tag for tag in tags if tag in knowledge.faq.intents][:3])
+
+
+def _still_missed(knowledge: Knowledge, rows: Sequence[Question]) -> list[Question]:
+    """Without those that the bot has since learned to answer."""
+    version = knowledge.model and knowledge.model.version
+    older = [row.text for row in rows if row.model_version != version and row.helped is not False]
+    learned = {
+        text for text, guess in zip(older, knowledge.understand(older), strict=True) if guess.decision == "answer"
+    }
+    return [row for row in rows if row.text not in learned and not knowledge.known(row.text)]
+
+
+def rate(db: Database, message: Message, *, helped: bool) -> None:
+    """An asker's verdict orders the queue, and never trains the model. Only the first on a message counts."""
+    with db.write() as connection:
+        if not messages.set_once(connection, message.id, "helped", helped):
+            return
+        mark = tallies.Mark(
+            message.time, message.platform, message.picked or message.intent, ["helped" if helped else "wrong"]
+        )
+        tallies.add(connection, [mark])
+        if not helped and (rated := messages.get(connection, message.id)):
+            questions.reopen(connection, rated, _WRONG_PRIORITY)
+
+
+def pick(db: Database, message: Message, tag: str) -> bool:
+    """Records the suggestion that the asker chose. False if they have chosen before."""
+    with db.write() as connection:
+        if not messages.set_once(connection, message.id, "picked", tag):
+            return False
+        tallies.add(connection, [tallies.Mark(message.time, message.platform, tag, ["answered"])])
+        questions.reopen(connection, message, _PICKED_PRIORITY)
+        return True

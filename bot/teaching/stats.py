@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from bot.app import Myna
 from bot.i18n import Markdown, Words, lines, shorten
 from bot.store import questions, tallies
+from bot.store.database import Database
 from bot.store.questions import Question
 
 
@@ -23,10 +23,10 @@ class Stats:
     waiting: int
 
 
-def stats(app: Myna, days: int, top: int = 5) -> Stats:
+def stats(db: Database, days: int, top: int = 5) -> Stats:
     """For today and the days before it."""
     since = date.today() - timedelta(days=days - 1)
-    with app.db.read() as connection:
+    with db.read() as connection:
         [totals] = tallies.totals(connection, since)
         misses = questions.misses(connection, top, datetime.combine(since, time()).timestamp())
         busiest = tallies.busiest_intents(connection, since, top)

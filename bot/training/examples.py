@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from sqlalchemy import Connection, Row
+
 from adapters.registry import PLATFORMS
-from bot.app import Myna
+from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.index import Index
 from bot.settings import Settings
-from bot.store import labels, messages
+from bot.store import labels, messages, models
+from bot.store.database import Database
 from bot.store.messages import Message
 from bot.store.models import TrainingExample
 from nlp.examples import OFF_TOPIC
@@ -58,16 +61,16 @@ def gather(
     return TrainingSet([*(TrainingExample(*example) for example in index.examples), *taught.values()], left_out)
 
 
-def trainable(app: Myna) -> list[TrainingExample]:
-    with app.db.read() as connection:
-        return gather(app.settings, app.knowledge.index, labels.every(connection)).examples
+def trainable(kb: KnowledgeBase, settings: Settings) -> list[TrainingExample]:
+    with kb.db.read() as connection:
+        return gather(settings, kb.current.index, labels.every(connection)).examples
 
 
-def exportable(app: Myna) -> Faq:
+def exportable(kb: KnowledgeBase, settings: Settings) -> Faq:
     """The FAQ with its edits, and with the labels that may train as further patterns."""
-    faq = app.knowledge.faq
+    faq = kb.current.faq
     added: dict[str, list[str]] = {}
-    for example in trainable(app):
+    for example in trainable(kb, settings):
         if example.message_id:
             added.setdefault(example.tag, []).append(example.text)
     intents = dict(faq.intents)
@@ -77,11 +80,25 @@ def exportable(app: Myna) -> Faq:
     return replace(faq, intents=intents)
 
 
-def exportable_log(app: Myna) -> Iterator[dict[str, Any]]:
+def exportable_log(db: Database, settings: Settings) -> Iterator[dict[str, Any]]:
     """The log, without the words that may not train. A reply can quote them, so it goes too."""
-    with app.db.read() as connection:
+    with db.read() as connection:
         for message in messages.rows(connection):
-            yield messages.record(message) | ({} if may_train(app.settings, message) else {"text": None, "reply": None})
+            yield messages.record(message) | ({} if may_train(settings, message) else {"text": None, "reply": None})
+
+
+def unlearn(settings: Settings, connection: Connection) -> bool:
+    """Removes every trace of examples that may no longer train, but for the live model, which it marks."""
+    labelled = {message.id: message for message in labels.every(connection)}
+
+    def allowed(example: Row[Any]) -> bool:
+        message = labelled.get(example.message_id) or messages.get(connection, example.message_id)
+        return message is not None and (example.reworded or may_train(settings, message))
+
+    if forbidden := [example for example in models.labelled_examples(connection) if not allowed(example)]:
+        models.unlearn(connection, forbidden)
+        models.cache_embeddings(connection, {})
+    return bool(forbidden)
 
 
 def _examples_in(settings: Settings, message: Message) -> Iterator[TrainingExample]:

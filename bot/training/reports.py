@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bot.app import Myna
 from bot.i18n import Markdown, Words, lines, shorten
 from bot.store import messages
+from bot.store.database import Database
 
 SHOWN = 8
 
@@ -30,7 +30,7 @@ class Report(BaseModel):
     metrics: dict[str, Any] = {}
 
 
-def describe(app: Myna, report: Report, words: Words, *, private: bool) -> Markdown:
+def describe(db: Database, report: Report, words: Words, *, private: bool) -> Markdown:
     """Only a private report quotes the messages whose labels look wrong."""
     if report.version is None:
         told = [words("retrain.refused")]
@@ -47,7 +47,7 @@ def describe(app: Myna, report: Report, words: Words, *, private: bool) -> Markd
         for text, before, after in report.changed
     ]
     told += _listed(words, "retrain.changed", changed)
-    told += _listed(words, "retrain.blamed", [_blame(app, words, *label, private) for label in report.blamed])
+    told += _listed(words, "retrain.blamed", [_blame(db, words, *label, private) for label in report.blamed])
     told += [words(f"left_out.{reason}", count=count) for reason, count in report.left_out.items()]
     if report.version is None:
         told.append(words("retrain.after_blame" if report.blamed else "retrain.after_refusal"))
@@ -59,7 +59,7 @@ def _listed(words: Words, heading: str, items: Sequence[Markdown]) -> list[Markd
     return [words(heading, count=len(items)), *items[:SHOWN], *more] if items else []
 
 
-def _blame(app: Myna, words: Words, message_id: int, tag: str, private: bool) -> Markdown:
-    with app.db.read() as connection:
+def _blame(db: Database, words: Words, message_id: int, tag: str, private: bool) -> Markdown:
+    with db.read() as connection:
         message = messages.get(connection, message_id) if private else None
     return words("retrain.blame", id=message_id, tag=tag, text=f" “{shorten(message.text, 60)}”" if message else "")

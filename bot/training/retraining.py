@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from bot.app import Myna
+from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
+from bot.settings import Settings
 from bot.store import labels, models, state
 from bot.store.models import TrainingExample
-from bot.teaching import labelling
-from bot.teaching.forgetting import unlearn
-from bot.training.examples import TrainingSet, gather
+from bot.training.examples import TrainingSet, gather, unlearn
 from bot.training.reports import Report
 from bot.training.versions import Mode, due, fingerprint
 from nlp.classifier import Classifier
@@ -18,43 +17,45 @@ from nlp.labelling.gate import Verdict, judge
 from nlp.training import train
 
 
-def retrain(app: Myna, author: str, mode: Mode, progress: Callable[[str], None]) -> Report | None:
+def retrain(
+    kb: KnowledgeBase, settings: Settings, author: str, mode: Mode, progress: Callable[[str], None]
+) -> Report | None:
     """One at a time among all processes. Returns None if an automatic run finds nothing left to do."""
-    with app.db.lock("training", wait=True):
+    with kb.db.lock("training", wait=True):
         started = time.monotonic()
-        knowledge = app.refresh()
-        reason = due(app) if mode == "automatic" else "asked"
+        knowledge = kb.refresh()
+        reason = due(kb, settings) if mode == "automatic" else "asked"
         if not reason:
             return None
-        with app.db.read() as connection:
+        with kb.db.read() as connection:
             old = models.examples_of(connection, knowledge.model.version if knowledge.model else None)
             labelled, cache = labels.every(connection), models.cached_embeddings(connection)
-        training_set = gather(app.settings, knowledge.index, labelled, also_set_aside=mode == "force")
+        training_set = gather(settings, knowledge.index, labelled, also_set_aside=mode == "force")
         # Unlearning must not wait on the gate, so it takes up nothing that the gate has not seen.
         new = old if reason == "tainted" and old else training_set.examples
-        archive = train([example.pair for example in new], app.settings.model, cache=cache, progress=progress)
-        candidate = Classifier(archive, app.settings.model)
+        archive = train([example.pair for example in new], settings.model, cache=cache, progress=progress)
+        candidate = Classifier(archive, settings.model)
         trusted = {message.id for message in labelled if message.confirmed}
         verdict = _judge(knowledge, old, new, trusted, candidate)
         accepted = verdict.accepted or mode == "force" or new is old
         report = _report(old, training_set._replace(examples=new), verdict, accepted)
         report.metrics, report.seconds = dict(candidate.manifest.metrics), time.monotonic() - started
-        report.version = models.stage(app.db, archive, author, report.model_dump(mode="json")) if accepted else None
-        with app.changing() as connection:
+        report.version = models.stage(kb.db, archive, author, report.model_dump(mode="json")) if accepted else None
+        with kb.changing() as connection:
             if report.version:
                 models.publish(connection, report.version, new)
                 if mode == "force":
-                    labelling.restore(connection, [message for message in labelled if message.set_aside])
-            labelling.set_aside(connection, [message_id for message_id, _ in report.blamed])
+                    labels.restore(connection, [message for message in labelled if message.set_aside])
+            labels.set_aside(connection, [message_id for message_id, _ in report.blamed])
             # After a refusal that blames labels, a changed FAQ is trained again without them.
             if new is not old and (accepted or not report.blamed):
-                state.put(connection, "trained_on", fingerprint(app.settings, knowledge.index))
+                state.put(connection, "trained_on", fingerprint(settings, knowledge.index))
             state.put(connection, "last_report", report.model_dump_json())
             if accepted:
                 models.cache_embeddings(connection, cache)
-            unlearn(app, connection)  # Someone may have asked to be forgotten meanwhile.
-        models.prune(app.db)
-        app.db.scrub()
+            unlearn(settings, connection)  # Someone may have asked to be forgotten meanwhile.
+        models.prune(kb.db)
+        kb.db.scrub()
         return report
 
 

@@ -18,12 +18,14 @@ from sqlalchemy.exc import DatabaseError
 
 from adapters.markup import plain
 from adapters.registry import PLATFORMS
-from bot.app import Myna
+from bot.background import BackgroundTasks
 from bot.errors import UserError
+from bot.i18n import Catalogue
+from bot.knowledge.base import KnowledgeBase
 from bot.logs import configure_logging
 from bot.settings import Settings
 from bot.store import records
-from bot.store.database import database_trouble
+from bot.store.database import Database, database_trouble
 from bot.training.reports import Report, describe
 from bot.training.versions import Mode, due
 from nlp.errors import InputError
@@ -36,81 +38,86 @@ AUTOMATIC = "myna"
 _MOST_ROUNDS = 3
 
 
-def train_apart(app: Myna, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
-    """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
-    rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
-    settings = app.settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
-    settings["database_url"] = app.settings.database_url.get_secret_value()
-    # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
-    command = [sys.executable, "-P", "-m", "bot.training.trainer"]
-    # In a session of its own, so that Ctrl-C reaches only this process.
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
-        assert child.stdin and child.stdout
-        app.platforms.children.add(child)
-        try:
-            with contextlib.suppress(BrokenPipeError):  # It was killed already.
-                job = json.dumps({"settings": settings, "author": author, "mode": mode})
-                os.write(child.stdin.fileno(), f"{job}\n".encode())
-            while "progress" in (news := _message(child.stdout.readline())):
-                progress(news["progress"])
-        finally:
-            app.platforms.children.discard(child)
-            child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
-    if "report" not in news:
-        raise UserError(news.get("error", "Training stopped before it finished, perhaps for lack of memory."))
-    app.refresh()
-    return Report(**news["report"]) if news["report"] else None
+class Trainer:
+    def __init__(self, kb: KnowledgeBase, settings: Settings, tasks: BackgroundTasks, catalogue: Catalogue) -> None:
+        self._kb = kb
+        self._settings = settings
+        self._tasks = tasks
+        self._catalogue = catalogue
+        self.running = threading.Lock()
+        """Held from before a training process starts until its result is told."""
 
+    def train_apart(self, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
+        """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
+        rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
+        settings = self._settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
+        settings["database_url"] = self._settings.database_url.get_secret_value()
+        # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
+        command = [sys.executable, "-P", "-m", "bot.training.trainer"]
+        # In a session of its own, so that Ctrl-C reaches only this process.
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
+            assert child.stdin and child.stdout
+            self._tasks.children.add(child)
+            try:
+                with contextlib.suppress(BrokenPipeError):  # It was killed already.
+                    job = json.dumps({"settings": settings, "author": author, "mode": mode})
+                    os.write(child.stdin.fileno(), f"{job}\n".encode())
+                while "progress" in (news := _message(child.stdout.readline())):
+                    progress(news["progress"])
+            finally:
+                self._tasks.children.discard(child)
+                child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
+        if "report" not in news:
+            raise UserError(news.get("error", "Training stopped before it finished, perhaps for lack of memory."))
+        self._kb.refresh()
+        return Report(**news["report"]) if news["report"] else None
 
-def start(app: Myna, job: Callable[[], None]) -> bool:
-    """Runs a job that trains in the background, unless this or another process is training already."""
-    if is_training(app) or not app.training.acquire(blocking=False):
-        return False
+    def start(self, job: Callable[[], None]) -> bool:
+        """Runs a job that trains in the background, unless this or another process is training already."""
+        if self.is_training() or not self.running.acquire(blocking=False):
+            return False
 
-    def run() -> None:
-        try:
-            job()
-        finally:
-            app.training.release()
+        def run() -> None:
+            try:
+                job()
+            finally:
+                self.running.release()
 
-    app.platforms.in_background(run)
-    return True
+        self._tasks.start(run)
+        return True
 
+    def is_training(self) -> bool:
+        with self._kb.db.lock("training", wait=False) as free:
+            return not free or self.running.locked()
 
-def is_training(app: Myna) -> bool:
-    with app.db.lock("training", wait=False) as free:
-        return not free or app.training.locked()
+    def catch_up(self) -> None:
+        """Trains for as long as a model is due: the FAQ may change, or the gate set labels aside, meanwhile."""
+        for _ in range(_MOST_ROUNDS):
+            if not due(self._kb, self._settings) or not (report := self.train_apart(AUTOMATIC, "automatic")):
+                return
+            log.info("%s", plain(describe(self._kb.db, report, self._catalogue.words(), private=False)))
+            if report.version is None:
+                with self._kb.db.write() as connection:
+                    records.post_notice(connection, "notice.refused", count=len(report.blamed))
 
+    def train_if_due(self) -> None:
+        """In the background. After a failure the admins are told, and the next try waits."""
 
-def catch_up(app: Myna) -> None:
-    """Trains for as long as a model is due: the FAQ may change, or the gate set labels aside, meanwhile."""
-    for _ in range(_MOST_ROUNDS):
-        if not due(app) or not (report := train_apart(app, AUTOMATIC, "automatic")):
-            return
-        log.info("%s", plain(describe(app, report, app.catalogue.words(), private=False)))
-        if report.version is None:
-            with app.db.write() as connection:
-                records.post_notice(connection, "notice.refused", count=len(report.blamed))
+        def job() -> None:
+            try:
+                self.catch_up()
+            except UserError as error:
+                log.error("%s", error)
+                with self._kb.db.write() as connection:
+                    records.TRAINING_PAUSE.put(connection, True)
+                    if records.TRAINING_FAILURE_TOLD.claim(connection, True):
+                        records.post_notice(connection, "retrain.failed", cause=str(error))
 
-
-def train_if_due(app: Myna) -> None:
-    """In the background. After a failure the admins are told, and the next try waits."""
-
-    def job() -> None:
-        try:
-            catch_up(app)
-        except UserError as error:
-            log.error("%s", error)
-            with app.db.write() as connection:
-                records.TRAINING_PAUSE.put(connection, True)
-                if records.TRAINING_FAILURE_TOLD.claim(connection, True):
-                    records.post_notice(connection, "retrain.failed", cause=str(error))
-
-    with app.db.read() as connection:
-        resting = records.TRAINING_PAUSE.get(connection)
-    if not resting and due(app):
-        start(app, job)
+        with self._kb.db.read() as connection:
+            resting = records.TRAINING_PAUSE.get(connection)
+        if not resting and due(self._kb, self._settings):
+            self.start(job)
 
 
 def _message(line: str) -> Any:
@@ -137,9 +144,12 @@ def _child() -> None:
         return
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
-        app = Myna(Settings(**job["settings"]))
-        configure_logging(app.settings, timestamps=False)
-        report = retrain(app, job["author"], job["mode"], lambda line: tell(progress=line))
+        settings = Settings(**job["settings"])
+        configure_logging(settings, timestamps=False)
+        db = Database(settings.data_dir, settings.database_url.get_secret_value())
+        report = retrain(
+            KnowledgeBase(db, settings.model), settings, job["author"], job["mode"], lambda line: tell(progress=line)
+        )
         tell(report=report and report.model_dump(mode="json"))
     except (InputError, UserError) as error:
         tell(error=str(error))

@@ -5,13 +5,12 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from bot.app import Myna
 from bot.errors import Refusal
-from bot.knowledge.base import open_model
+from bot.knowledge.base import KnowledgeBase, open_model
 from bot.knowledge.index import Index
 from bot.settings import Settings
-from bot.store import models, state
-from bot.teaching import labelling
+from bot.store import labels, models, state
+from bot.store.database import Database
 from nlp.errors import InputError
 
 Mode = Literal["asked", "force", "automatic"]
@@ -28,41 +27,41 @@ def fingerprint(settings: Settings, index: Index) -> str:
     return _digest(index) + settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
 
 
-def due(app: Myna) -> Literal["no_model", "tainted", "changed"] | None:
+def due(kb: KnowledgeBase, settings: Settings) -> Literal["no_model", "tainted", "changed"] | None:
     """Why the bot should train without being asked."""
-    knowledge = app.refresh()
+    knowledge = kb.refresh()
     if not knowledge.model:
         return "no_model"
-    with app.db.read() as connection:
+    with kb.db.read() as connection:
         if any(version.tainted for version in models.servable(connection)):
             return "tainted"
-        return None if state.get(connection, "trained_on") == fingerprint(app.settings, knowledge.index) else "changed"
+        return None if state.get(connection, "trained_on") == fingerprint(settings, knowledge.index) else "changed"
 
 
-def roll_back(app: Myna, expected: int | None = None) -> Rollback:
+def roll_back(kb: KnowledgeBase, settings: Settings, expected: int | None = None) -> Rollback:
     """Restores the last version that is not damaged, and sets aside the labels that only the undone one had learned.
 
     `expected` is the version that the caller saw as live, so that a double tap goes back only once.
     """
-    with app.db.read() as connection:
+    with kb.db.read() as connection:
         versions = [version.id for version in models.servable(connection)]
-    previous = next((version for version in versions[1:] if _opens(app, version)), None)
+    previous = next((version for version in versions[1:] if _opens(kb.db, settings, version)), None)
     if not previous:
         raise Refusal("rollback.none")
     undone = versions[0]
-    with app.changing() as connection:
+    with kb.changing() as connection:
         if expected not in (None, undone) or [version.id for version in models.servable(connection)] != versions:
             raise Refusal("button.stale")
         only_there = set(models.examples_of(connection, undone)).difference(models.examples_of(connection, previous))
-        doubted = labelling.still_labelled(connection, only_there)
+        doubted = labels.still_labelled(connection, only_there)
         models.step_back(connection, previous)
-        labelling.set_aside(connection, doubted)
+        labels.set_aside(connection, doubted)
     return Rollback(undone, previous, len(doubted))
 
 
-def _opens(app: Myna, version: int) -> bool:
+def _opens(db: Database, settings: Settings, version: int) -> bool:
     try:
-        open_model(app.db.engine, app.settings.model, version)
+        open_model(db.engine, settings.model, version)
     except InputError:
         return False
     return True

@@ -9,13 +9,11 @@ from adapters.base import Channel, Chat, Event, Person, Status, split_command
 from adapters.markup import plain
 from bot.app import Myna
 from bot.commands import routing
-from bot.conversation.access import is_heard
 from bot.platforms import Platforms
 from bot.serving.desk import tidied
 from bot.settings import Settings
 from bot.store import messages
 from bot.teaching import faq_file
-from bot.training import trainer
 from nlp.guess import Guess
 
 FAQ = {
@@ -114,12 +112,12 @@ class Community:
         self.start()
         self.admin, self.moderator, self.member = map(self.person, (ADMIN, MODERATOR, MEMBER))
 
-    def start(self):
-        self.app = Myna(self.settings)
-        self.app.platforms = self.outbox = Outbox()
+    def start(self, platforms=None):
+        self.outbox = Outbox()
+        self.app = Myna(self.settings, platforms or self.outbox)
         self.app.actions.load()
-        faq_file.take_in_or_keep(self.app)
-        trainer.catch_up(self.app)
+        faq_file.take_in_or_keep(self.app.kb, self.app.settings)
+        self.app.trainer.catch_up()
 
     def restart(self):
         self.close()
@@ -130,7 +128,7 @@ class Community:
         self.app.close()
 
     def settle(self):
-        while self.outbox.busy:
+        while self.app.tasks.busy:
             time.sleep(0.01)
 
     def write_faq(self, faq):
@@ -141,7 +139,7 @@ class Community:
 
     def guesses(self, text, *tags, decision="answer", certain=False, also=()):
         """Fixes what the live model makes of one text, for tests of what the bot then does."""
-        classifier = self.app.knowledge.classifier
+        classifier = self.app.kb.current.classifier
         classify, ranking = classifier.classify, tuple((tag, 0.5) for tag in tags)
         guess = Guess(tags[0], 0.5, decision, certain, ranking, 0.1, also)
         classifier.classify = lambda texts, blocked=None: [
@@ -191,6 +189,6 @@ class Someone:
     def does(self, event):
         """The one reply, or None."""
         app = self.community.app
-        replies = routing.handle(app, tidied(event)) if is_heard(app, event) else []
+        replies = routing.handle(app, tidied(event)) if app.access.is_heard(event) else []
         assert len(replies) <= 1
         return Seen.of(replies[0]) if replies else None

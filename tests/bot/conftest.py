@@ -1,6 +1,7 @@
 import pytest
 
-from bot.training import retraining, trainer
+from bot.training import retraining
+from bot.training.trainer import Trainer
 from tests.bot.community import Community
 
 
@@ -21,10 +22,11 @@ def quick_training(monkeypatch, archives):
         cache.update(archives[key][1])
         return archives[key][0]
 
+    def train_here(self, author, mode, progress=len):
+        return retraining.retrain(self._kb, self._settings, author, mode, progress)
+
     monkeypatch.setattr(retraining, "train", train_once)
-    monkeypatch.setattr(
-        trainer, "train_apart", lambda app, author, mode, progress=len: retraining.retrain(app, author, mode, progress)
-    )
+    monkeypatch.setattr(Trainer, "train_apart", train_here)
 
 
 @pytest.fixture

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.markup import parse
-from bot.conversation.choosing import Chooser
-from bot.conversation.responses import Rotation
+from bot.conversation.choosing import Chooser, Rotation
 from bot.i18n import Catalogue, storable
 from nlp.guess import Guess
 from tests.bot.community import FAQ, GROUP
@@ -86,7 +85,7 @@ def test_questions_too_long_for_a_button_are_listed_whole(community):
 @pytest.mark.parametrize("scale", [1, 0.01])
 def test_what_is_suggested_does_not_depend_on_the_scale_of_scores(bot, scale):
     ranking = ("refund", 0.9 * scale), ("greeting", 0.8 * scale), ("hours", 0.7 * scale), ("shipping", 0.01 * scale)
-    chooser, guess = Chooser(bot.app.knowledge.faq, False, ["en"]), Guess("refund", 0.5, "suggest", False, ranking, 0)
+    chooser, guess = Chooser(bot.app.kb.current.faq, False, ["en"]), Guess("refund", 0.5, "suggest", False, ranking, 0)
     assert [intent.tag for intent in chooser.suggestions(guess)] == ["refund", "hours"]
     assert chooser.suggestions(replace(guess, decision="unknown")) == []
 

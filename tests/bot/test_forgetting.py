@@ -45,7 +45,7 @@ def test_forget_replaces_and_drops_the_models_that_learned_from_the_member(bot):
     assert "training a new one" in bot.member.presses(bot.member.says("/forget"), "Yes")
     assert versions(bot) == [3, 1]
     assert not on_disk(bot, "zyxsecretword")
-    assert bot.app.knowledge.known(SECRET) is None
+    assert bot.app.kb.current.known(SECRET) is None
 
 
 def test_withdrawing_consent_also_replaces_the_model(bot):
@@ -77,7 +77,7 @@ def test_unlabelled_messages_expire_after_90_days(bot, monkeypatch, days, kept):
     bot.admin.says("/label 2 hours")
     later = time.time() + days * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
-    forgetting.expire(bot.app)
+    forgetting.expire(bot.app.db, bot.app.settings)
     assert [message.text for message in bot.log()] == kept
 
 

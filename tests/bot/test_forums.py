@@ -50,7 +50,7 @@ def test_an_admin_can_name_the_forum(bot, argument):
 def test_a_channel_that_is_not_there_changes_nothing(bot, argument):
     assert "has no channel" in on_discord(bot, ADMIN, post(100)).says(f"/listen {argument}")
     assert "Write /listen on" in bot.admin.at(GROUP).says(f"/listen {argument}")
-    assert bot.app.knowledge.roster.listening == {}
+    assert bot.app.kb.current.roster.listening == {}
 
 
 def test_listen_completes_channels(bot):

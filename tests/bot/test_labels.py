@@ -8,7 +8,7 @@ REWORDING = "how late can people visit"
 
 
 def learned(bot):
-    return {example.text: example.tag for example in trainable(bot.app) if example.message_id}
+    return {example.text: example.tag for example in trainable(bot.app.kb, bot.app.settings) if example.message_id}
 
 
 def test_a_label_answers_that_wording_at_once(bot):
@@ -104,8 +104,10 @@ def test_there_is_no_consent_on_discord(bot):
 def test_exports_leave_out_what_may_not_train(bot):
     bot.member.says(QUESTION)
     bot.moderator.says(f"/label 1 hours | {REWORDING}")
-    assert exportable(bot.app).intents["hours"].patterns[4:] == (REWORDING,)
-    assert [(row["text"], row["rewording"]) for row in exportable_log(bot.app)] == [(None, REWORDING)]
+    assert exportable(bot.app.kb, bot.app.settings).intents["hours"].patterns[4:] == (REWORDING,)
+    assert [(row["text"], row["rewording"]) for row in exportable_log(bot.app.db, bot.app.settings)] == [
+        (None, REWORDING)
+    ]
 
 
 def test_replying_label_to_a_member_answers_them_and_records_the_label(bot):

@@ -2,7 +2,8 @@ import pytest
 
 from bot.errors import UserError
 from bot.store import models
-from bot.training import retraining, trainer
+from bot.training import retraining
+from bot.training.trainer import Trainer
 from nlp.labelling.gate import Verdict
 from tests.bot.community import FAQ, GROUP
 
@@ -36,14 +37,14 @@ def test_the_real_gate_refuses_a_batch_of_wrong_labels(bot):
         for pattern in intent["patterns"]:
             teach(bot, f"{pattern} please", "shipping")
     assert "refused" in retrain(bot)
-    assert bot.app.knowledge.model.version == 1
+    assert bot.app.kb.current.model.version == 1
 
 
 def test_blamed_labels_are_set_aside_and_block_no_later_retrain(bot, strict_gate):
     teach(bot, "qwzx vbnk", "refund")
     assert "#1 “qwzx vbnk” as refund" in retrain(bot)
     bot.restart()
-    assert bot.app.knowledge.model.version == 1
+    assert bot.app.kb.current.model.version == 1
     assert "don't know" in bot.member.says("qwzx vbnk")
     report = retrain(bot)
     assert "set aside in /review: 1" in report and "Model 2 is live" in report
@@ -84,7 +85,7 @@ def test_a_new_intent_goes_live_by_itself_although_labels_were_blamed(bot, stric
     teach(bot, "qwzx vbnk", "refund")
     bot.admin.says("/teach Is there parking? | Behind the shop.")
     bot.settle()
-    assert "is_there_parking" in bot.app.knowledge.classifier.tags
+    assert "is_there_parking" in bot.app.kb.current.classifier.tags
 
 
 def test_a_rollback_sets_the_new_labels_aside_and_outlasts_a_restart(bot):
@@ -93,8 +94,8 @@ def test_a_rollback_sets_the_new_labels_aside_and_outlasts_a_restart(bot):
     retrain(bot)
     assert "Model 1 is live again" in bot.admin.says("/rollback")
     bot.restart()
-    assert bot.app.knowledge.model.version == 1
-    assert bot.app.knowledge.known("zyx opening times of the shop") is None
+    assert bot.app.kb.current.model.version == 1
+    assert bot.app.kb.current.known("zyx opening times of the shop") is None
 
 
 def test_old_versions_are_pruned(bot):
@@ -113,6 +114,6 @@ def test_a_failed_training_is_reported_and_leaves_the_model(bot, monkeypatch):
     def fail(*_):
         raise UserError("No memory.")
 
-    monkeypatch.setattr(trainer, "train_apart", fail)
+    monkeypatch.setattr(Trainer, "train_apart", fail)
     assert "model is unchanged. No memory." in retrain(bot)
     assert bot.member.says("opening hours").text == "From 9 to 5."

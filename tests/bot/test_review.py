@@ -61,8 +61,8 @@ def test_a_group_of_misses_becomes_an_intent_in_the_moderators_words(bot):
     assert "Added" in bot.moderator.says("Yes, at the till.")
     bot.settle()
     assert bot.member.says(GIFTS[1]).text == "Yes, at the till."
-    assert {example.text for example in trainable(bot.app)}.isdisjoint(GIFTS)
-    assert "do_you_sell_gift_cards" in bot.app.knowledge.classifier.tags
+    assert {example.text for example in trainable(bot.app.kb, bot.app.settings)}.isdisjoint(GIFTS)
+    assert "do_you_sell_gift_cards" in bot.app.kb.current.classifier.tags
 
 
 def test_undoing_a_new_intent_returns_its_question_to_the_queue(bot):

@@ -1,4 +1,5 @@
-from bot.teaching import labelling, review, topics
+from bot.store import labels
+from bot.teaching import review
 from bot.training.retraining import retrain
 
 MODERATOR = "telegram:2"
@@ -11,14 +12,14 @@ def ask(bot, *texts):
 
 
 def queue(bot):
-    return [card.message.text for card in review.queue(bot.app, MODERATOR)]
+    return [card.message.text for card in bot.app.review.queue(MODERATOR)]
 
 
 def test_the_card_after_a_label_is_about_something_else(bot):
     ask(bot, *VOUCHERS, "qwzx vbnk", "where is my parcel now")
-    first = review.next_card(bot.app, MODERATOR).message
+    first = bot.app.review.next_card(MODERATOR).message
     assert first.text in VOUCHERS
-    labelling.label(bot.app, first.id, "refund", MODERATOR)
+    bot.app.labeller.label(first.id, "refund", MODERATOR)
     assert queue(bot)[0] == "qwzx vbnk"
 
 
@@ -33,11 +34,11 @@ def test_a_long_queue_is_put_in_order_in_the_background(bot, monkeypatch):
 def test_what_a_retrain_has_learned_drops_down_the_queue_and_out_of_the_topics(community):
     bot = community(telegram={"train_on_messages": True})
     ask(bot, *VOUCHERS, *VOUCHERS, "qwzx vbnk")
-    assert [topic.people for topic in topics.topics(bot.app)] == [6]
-    labelling.label(bot.app, bot.log()[0].id, "refund", MODERATOR)
-    retrain(bot.app, MODERATOR, "asked", len)
+    assert [topic.people for topic in bot.app.review.topics()] == [6]
+    bot.app.labeller.label(bot.log()[0].id, "refund", MODERATOR)
+    retrain(bot.app.kb, bot.app.settings, MODERATOR, "asked", len)
     assert queue(bot)[0] == "qwzx vbnk"
-    assert topics.topics(bot.app) == []
+    assert bot.app.review.topics() == []
 
 
 def test_an_answer_that_did_not_help_moves_up_at_once(bot, monkeypatch):
@@ -52,16 +53,16 @@ def test_an_answer_that_did_not_help_moves_up_at_once(bot, monkeypatch):
 
 def test_a_label_set_aside_comes_first_and_stays_on_its_card(bot):
     ask(bot, "where is my parcel now", *["qwzx vbnk"] * 200)
-    doubted = labelling.label(bot.app, bot.log()[0].id, "hours", MODERATOR)
-    with bot.app.changing() as connection:
-        labelling.set_aside(connection, [doubted.id])
+    doubted = bot.app.labeller.label(bot.log()[0].id, "hours", MODERATOR)
+    with bot.app.kb.changing() as connection:
+        labels.set_aside(connection, [doubted.id])
     ask(bot, "where is my parcel now")
-    assert review.next_card(bot.app, MODERATOR).message.id == doubted.id
+    assert bot.app.review.next_card(MODERATOR).message.id == doubted.id
 
 
 def test_a_long_queue_shows_some_topics_at_once_and_all_soon_after(bot, monkeypatch):
-    monkeypatch.setattr(topics, "WAITED_FOR", 3)
+    monkeypatch.setattr(review, "GROUPED_AT_ONCE", 3)
     ask(bot, "qwzx vbnk", "qwzx vbnk jj", *VOUCHERS)
-    assert {row.text for row in topics.topics(bot.app)[0].questions} == set(VOUCHERS)
+    assert {row.text for row in bot.app.review.topics()[0].questions} == set(VOUCHERS)
     bot.settle()
-    assert [topic.people for topic in topics.topics(bot.app)] == [3, 2]
+    assert [topic.people for topic in bot.app.review.topics()] == [3, 2]

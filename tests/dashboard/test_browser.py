@@ -10,7 +10,7 @@ from bot.dashboard.server import serving
 from bot.sessions import issue_link
 from bot.store import browsing
 from bot.store.records import Visitor
-from bot.training import trainer
+from bot.training.trainer import Trainer
 from tests.dashboard.test_pages import MARKUP
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -33,7 +33,7 @@ def page(browser, bot):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: faults.extend([line.text] * ("Content Security Policy" in line.text)))
-        page.goto(issue_link(bot.app, Visitor.operator()))
+        page.goto(issue_link(bot.app.db, Visitor.operator()))
         page.get_by_role("button", name="Sign in").click()
         page.wait_for_url("/")
         yield page
@@ -107,19 +107,19 @@ def test_the_editor_always_has_room_for_another_answer(bot, page):
         page.get_by_role("textbox", name="Answer", exact=True).last.fill(text)
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#note")).to_contain_text("Saved")
-    assert bot.app.knowledge.faq.intents["refund"].responses[""] == ("Refunds take three days.", "Soon.", "Very soon.")
+    assert bot.app.kb.current.faq.intents["refund"].responses[""] == ("Refunds take three days.", "Soon.", "Very soon.")
 
 
 def test_a_retrain_shows_its_steps_and_then_its_verdict(page, monkeypatch):
-    train, steps = trainer.train_apart, threading.Semaphore(0)
+    train, steps = Trainer.train_apart, threading.Semaphore(0)
 
-    def train_in_steps(app, author, mode, progress):
+    def train_in_steps(trainer, author, mode, progress):
         steps.acquire(timeout=30)
         progress("Halfway there")
         steps.acquire(timeout=30)
-        return train(app, author, mode, progress)
+        return train(trainer, author, mode, progress)
 
-    monkeypatch.setattr(trainer, "train_apart", train_in_steps)
+    monkeypatch.setattr(Trainer, "train_apart", train_in_steps)
     page.goto("/models")
     page.get_by_role("button", name="Retrain").click()
     for shown in ("Training a new model", "Halfway there"):

@@ -23,7 +23,7 @@ def test_an_edited_answer_is_live_at_once_and_has_an_author_and_an_undo(bot, mod
     edit(moderator, "refund")
     moderator.press("Save", response=["Two days.\r\nOr less.", "이틀 걸려요."], response_language=["", "Korean"])
     assert bot.member.says("refund my order").text == "Two days.\nOr less."
-    assert bot.app.knowledge.faq.intents["refund"].responses["ko"] == ("이틀 걸려요.",)
+    assert bot.app.kb.current.faq.intents["refund"].responses["ko"] == ("이틀 걸려요.",)
     assert "telegram:2" in admin.open("/intents/history") and "Two days." in admin.page
     admin.press("Undo")
     assert bot.member.says("refund my order").text == "Refunds take three days."
@@ -36,7 +36,7 @@ def test_a_new_intent_trains_by_itself_and_can_be_removed(bot, moderator):
         "Add intent", patterns="Is there parking?\r\n\r\nwhere do I park", response="Behind.", tag="a/b ?#&"
     )
     bot.settle()
-    assert "a/b ?#&" in bot.app.knowledge.classifier.tags
+    assert "a/b ?#&" in bot.app.kb.current.classifier.tags
     assert "Removed a/b ?#&" in moderator.press("Remove intent")
     assert "Is there parking?" in moderator.press("Undo")
 
@@ -94,7 +94,7 @@ def test_a_refused_edit_stays_in_its_form(bot, moderator, typed, cause):
 def test_overlaps_are_named(bot, moderator):
     bot.guesses("my money please", "refund")
     edit(moderator, "hours")
-    bot.app.training.acquire()  # The model stays as it is.
+    bot.app.trainer.running.acquire()  # The model stays as it is.
     page = moderator.press("Save", patterns="opening hours\nTrack my parcel!\nmy money please")
     assert "“Track my parcel!” also stands under shipping" in page
     assert "“my money please” reads more like refund" in page and "“opening hours”" not in page
@@ -135,14 +135,14 @@ def test_an_upload_adds_to_the_stored_faq_when_the_file_is_missing(bot, moderato
     bot.file.unlink()
     moderator.open("/intents/transfer")
     moderator.press("Upload", SHEET)
-    assert len(bot.app.knowledge.faq.intents) == 5
+    assert len(bot.app.kb.current.faq.intents) == 5
 
 
 def test_only_an_admin_replaces_the_faq(bot, moderator, admin):
     for tab, status, intents in ((moderator, 403, 4), (admin, 200, 1)):
         tab.open("/intents/transfer")
         assert tab.press("Upload", SHEET, replace="on").status == status
-        assert len(bot.app.knowledge.faq.intents) == intents
+        assert len(bot.app.kb.current.faq.intents) == intents
 
 
 def test_a_bad_upload_names_its_cause_and_changes_nothing(bot, moderator):

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.store import browsing
-from bot.teaching import labelling
+from bot.store.labels import set_aside
 from bot.training.examples import trainable
 from tests.dashboard.browsing import SITE, Tab
 from tests.postgres import on_both_databases, url_for
@@ -17,7 +17,7 @@ def test_a_label_counts_at_once_and_can_be_undone(bot, moderator):
     moderator.open("/inbox")
     page = moderator.press("refund")
     assert "Labelled as refund." in page and "qwzx" not in page
-    assert bot.app.knowledge.known("qwzx vbnk") == "refund"
+    assert bot.app.kb.current.known("qwzx vbnk") == "refund"
     assert "qwzx vbnk" in moderator.press("Undo")
     assert labels(bot) == [None]
 
@@ -26,12 +26,14 @@ def test_a_members_words_train_only_once_reworded(bot, moderator):
     bot.member.says("qwzx vbnk")
     moderator.open("/inbox")
     moderator.press("Label", typed="Refund")
-    assert not any(example.message_id for example in trainable(bot.app))
+    assert not any(example.message_id for example in trainable(bot.app.kb, bot.app.settings))
     assert "qwzx vbnk" in moderator.follow("To reword")
     assert "member's own words" in moderator.press("Save", rewording="Qwzx vbnk!")
     moderator.open("/inbox/reword")
     assert "qwzx" not in moderator.press("Save", rewording="pay me back")
-    assert [example.text for example in trainable(bot.app) if example.message_id] == ["pay me back"]
+    assert [example.text for example in trainable(bot.app.kb, bot.app.settings) if example.message_id] == [
+        "pay me back"
+    ]
 
 
 def test_a_skipped_question_stays_for_other_moderators(bot, moderator, admin):
@@ -45,8 +47,8 @@ def test_undoing_many_labels_brings_back_the_ones_before(bot, moderator):
         bot.member.says(text)
     bot.moderator.says("/label 1 hours as when can I come")
     bot.moderator.says("/label 2 shipping")
-    with bot.app.changing() as connection:
-        labelling.set_aside(connection, [2])
+    with bot.app.kb.changing() as connection:
+        set_aside(connection, [2])
     moderator.open("/conversations")
     assert "Labelled 3 messages" in moderator.press("Label them", id=[1, 2, 3], typed="refund")
     assert labels(bot) == ["refund"] * 3

@@ -8,7 +8,8 @@ from bot import dashboard
 from bot.dashboard import charts
 from bot.errors import UserError
 from bot.i18n import Catalogue
-from bot.training import retraining, trainer
+from bot.training import retraining
+from bot.training.trainer import Trainer
 from nlp.labelling.gate import Verdict
 from tests.dashboard.browsing import SITE, Tab
 
@@ -108,7 +109,7 @@ def test_a_refusal_is_shown_and_can_be_overridden(bot, admin, monkeypatch):
     assert "The latest model was refused" in admin.open("/models")
     admin.press("Retrain, and go live anyway")
     bot.settle()
-    assert bot.app.knowledge.model.version == 2
+    assert bot.app.kb.current.model.version == 2
 
 
 def test_a_failure_is_shown_until_a_model_goes_live(bot, admin, monkeypatch):
@@ -116,7 +117,7 @@ def test_a_failure_is_shown_until_a_model_goes_live(bot, admin, monkeypatch):
         raise UserError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(trainer, "train_apart", fail)
+        patch.setattr(Trainer, "train_apart", fail)
         admin.post("/models/retrain")
         bot.settle()
     assert "The disk is full." in admin.open("/models")

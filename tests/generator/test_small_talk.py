@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from bot.conversation.answering import answer
 from bot.conversation.small_talk import MOST_AT_ONCE
 from bot.store import generator as stored
 from bot.store.tables import questions
@@ -71,7 +70,7 @@ def test_slow_small_talk_holds_up_nobody(chatty, packed, monkeypatch):
     busy = threading.Barrier(MOST_AT_ONCE + 1, timeout=20)
     monkeypatch.setattr(Generator, "reply", lambda *_: str(busy.wait() + busy.wait()))
     events = [chatty.member.event("message", text) for text in [CHATTER] * (MOST_AT_ONCE + 1) + ["opening hours"]]
-    *slow, surplus, [hours] = answer(chatty.app, events)
+    *slow, surplus, [hours] = chatty.app.answerer.answer(events)
     assert hours.text == "From 9 to 5."
     with ThreadPoolExecutor(MOST_AT_ONCE) as threads:
         pending = [threads.submit(reply) for reply in slow]

@@ -55,7 +55,7 @@ def test_a_backup_restored_in_an_empty_folder_is_the_same_bot(community, myna, t
     assert [path.name for path in tmp_path.glob("*backup*")] == ["my backup?.db"] and not list(new.rglob(".myna-*"))
     with closing(Community(new, database_url=new_url)) as restored:
         assert restored.member.says(QUESTION).text == "From 9 to 5."
-        assert restored.app.knowledge.model.version == 1
+        assert restored.app.kb.current.model.version == 1
         assert [message.id for message in restored.log()] == [1, 3], "the erased message's id stays unused"
 
 

@@ -41,7 +41,7 @@ def test_the_last_good_model_serves_and_a_retrain_and_a_rollback_pass_the_damage
 
 def test_there_is_no_rollback_to_nothing_but_damaged_versions(bot):
     damage(bot, 1, 2)
-    assert bot.admin.says("/rollback").text == bot.app.team_words("rollback.none").replace("\\", "")
+    assert bot.admin.says("/rollback").text == bot.app.team.words("rollback.none").replace("\\", "")
     assert serving(bot) == 3
 
 

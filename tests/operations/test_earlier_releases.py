@@ -26,8 +26,8 @@ def app(request, tmp_path):
 
 def test_its_model_answers_without_training(app):
     texts = ["could I get a refund for my order", "where can I park the car", "the courier left nothing at the door"]
-    assert app.knowledge.model.version == 2
-    assert [guess.tag for guess in app.knowledge.classifier.classify(texts)] == ["refund", "parking", "shipping"]
+    assert app.kb.current.model.version == 2
+    assert [guess.tag for guess in app.kb.current.classifier.classify(texts)] == ["refund", "parking", "shipping"]
 
 
 def test_its_log_labels_consent_edits_team_and_queue_are_kept(app):
@@ -36,12 +36,12 @@ def test_its_log_labels_consent_edits_team_and_queue_are_kept(app):
         [[waiting]] = event_queue.waiting(connection, event_queue.conversations(connection, ["telegram"], 10))
     assert logged == [("shipping", True), ("hours", False), (None, False)]
     assert waiting.event.text == "when are you open"
-    labelled = {example.text for example in trainable(app) if example.message_id}
+    labelled = {example.text for example in trainable(app.kb, app.settings) if example.message_id}
     assert labelled == {"the courier left nothing at my door", "몇 시에 문을 여나요"}
-    assert app.knowledge.faq.intents["refund"].responses_in(["en"]) == ("Refunds take a week.",)
-    assert "telegram:6" in app.knowledge.roster.moderators and "on" in app.knowledge.roster.listening.values()
+    assert app.kb.current.faq.intents["refund"].responses_in(["en"]) == ("Refunds take a week.",)
+    assert "telegram:6" in app.kb.current.roster.moderators and "on" in app.kb.current.roster.listening.values()
 
 
 def test_it_can_be_retrained_and_rolled_back_to(app):
-    assert retrain(app, "telegram:1", "asked", len).version == 3
-    assert roll_back(app).live == app.knowledge.model.version == 2
+    assert retrain(app.kb, app.settings, "telegram:1", "asked", len).version == 3
+    assert roll_back(app.kb, app.settings).live == app.kb.current.model.version == 2

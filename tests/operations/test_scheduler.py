@@ -17,7 +17,7 @@ def test_the_digest_and_a_notice_go_out_once_however_many_processes_there_are(co
     with one.app.db.write() as connection:
         records.post_notice(connection, "notice.refused", count=1)
     for bot in (other, one):
-        bot.app.refresh()
+        bot.app.kb.refresh()
         Scheduler(bot.app).send_digest(datetime.now().replace(hour=10))
         Scheduler(bot.app).tell_notices()
     assert [to for to, _ in other.outbox.sent] == [GROUP.id, "1", "1"], "the admin is on both platforms"
@@ -30,7 +30,7 @@ def test_an_erasure_that_a_backup_held_up_is_finished_later(community):
     with bot.app.db.read() as backup:
         backup.exec_driver_sql("BEGIN")
         assert messages.count_from(backup, "telegram:3") == 1
-        forgetting.forget(bot.app, "telegram:3")
+        forgetting.forget(bot.app.kb, bot.app.settings, "telegram:3")
     assert on_disk(bot, "zyxsecretword")
-    forgetting.scrub(bot.app)
+    forgetting.scrub(bot.app.db)
     assert not on_disk(bot, "zyxsecretword")

@@ -18,7 +18,9 @@ from tests.slow.shop import free_port, until
 
 @asynccontextmanager
 async def serving(bot):
-    bot.app.platforms, stop = Platforms(), asyncio.Event()
+    bot.close()
+    bot.start(Platforms())
+    stop = asyncio.Event()
     running = asyncio.create_task(runner.serve(bot.app, runner.adapters_for(bot.settings), stop))
     try:
         yield

@@ -8,8 +8,7 @@ from contextlib import closing
 import pytest
 
 from bot.app import Myna
-from bot.settings import Settings
-from bot.starter import starter_file
+from bot.settings import Settings, starter_file
 from bot.teaching import faq_file
 from tests.bot.community import FAQ
 from tests.postgres import url_for
@@ -33,8 +32,8 @@ def start(tmp_path):
         if saved_at:
             os.utime(file, (saved_at, saved_at))
         with closing(Myna(Settings(intents=file, data_dir=tmp_path / machine, database_url=url))) as app:
-            faq_file.take_in(app)
-            return app.knowledge.faq.intents["hours"].responses_in(["en"])[0]
+            faq_file.take_in(app.kb, app.settings)
+            return app.kb.current.faq.intents["hours"].responses_in(["en"])[0]
 
     return start
 

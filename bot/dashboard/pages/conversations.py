@@ -1,6 +1,5 @@
 """Searching the log."""
 
-from functools import partial
 from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Response
@@ -11,7 +10,6 @@ from bot.i18n import storable
 from bot.people import platform_names
 from bot.store import browsing
 from bot.store.browsing import Kind
-from bot.teaching import labelling
 
 PAGE = 50
 LONGEST_SEARCH = 200
@@ -32,7 +30,7 @@ def conversations(
     if platform and platform not in platform_names():
         raise Refusal("web.bad_request")
     app = ctx.app
-    tag = app.knowledge.index.find_tag(intent) or storable(intent).strip()
+    tag = app.kb.current.index.find_tag(intent) or storable(intent).strip()
     with app.db.read() as connection:
         page = browsing.page(connection, PAGE, before=before, search=storable(q), platform=platform, kind=kind, tag=tag)
     return ctx.page(
@@ -43,6 +41,6 @@ def conversations(
         platforms=["", *platform_names()],
         kinds=get_args(Kind),
         longest=LONGEST_SEARCH,
-        faq=app.knowledge.faq,
-        needs_rewording=partial(labelling.needs_rewording, app),
+        faq=app.kb.current.faq,
+        needs_rewording=app.labeller.needs_rewording,
     )

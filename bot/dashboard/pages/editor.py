@@ -6,7 +6,6 @@ from fastapi import APIRouter, Response
 from pydantic import ValidationError
 
 from adapters.markup import plain
-from bot.conversation.belated import answer_if_owed
 from bot.dashboard.context import PageContext, SignedIn
 from bot.dashboard.intent_form import IntentForm, edits_between
 from bot.dashboard.pages.intents import changes
@@ -15,9 +14,8 @@ from bot.errors import Refusal
 from bot.knowledge.overlay import with_edits
 from bot.store.edits import Edit
 from bot.store.records import Note
-from bot.teaching import editing, labelling, topics
+from bot.teaching import editing
 from bot.teaching.explaining import overlaps
-from bot.training.trainer import train_if_due
 from nlp.faq.documents import tidy_tag
 from nlp.faq.intents import Intent
 from nlp.language import ANY_LANGUAGE
@@ -28,7 +26,7 @@ router = APIRouter()
 @router.get("/intents/new")
 def blank(ctx: SignedIn, message: int = 0, topic: int = 0) -> Response:
     if topic:
-        return _new_page(ctx, [question.id for question in topics.topic(ctx.app, topic).questions], IntentForm())
+        return _new_page(ctx, [question.id for question in ctx.app.review.topic(topic).questions], IntentForm())
     return _new_page(ctx, [message] if message else [], IntentForm())
 
 
@@ -37,17 +35,19 @@ def create(ctx: SignedIn) -> Response:
     app, ids, draft = ctx.app, ctx.numbers("id"), _typed(ctx)
     responses = draft.responses.get(ANY_LANGUAGE, ())
     try:
-        tag, change = topics.make_intent(app, ids, draft.patterns, responses, ctx.person, tidy_tag(ctx.field("tag")))
+        tag, change = editing.make_intent(
+            app.kb, app.labeller, ids, draft.patterns, responses, ctx.person, tidy_tag(ctx.field("tag"))
+        )
     except Refusal as refusal:
         return _new_page(ctx, ids, draft, plain(ctx.words.refusal(refusal)))
-    for labelled in [labelling.logged(app, message_id) for message_id in ids]:
-        answer_if_owed(app, labelled)
+    for labelled in [app.labeller.logged(message_id) for message_id in ids]:
+        app.answerer.answer_if_owed(labelled)
     return _changed(ctx, ctx.say("teach.created"), change, "/inbox" if ids else address("/intents/edit", tag=tag))
 
 
 @router.get("/intents/edit")
 def show(ctx: SignedIn, tag: str) -> Response:
-    if not (intent := ctx.app.knowledge.faq.intents.get(tag)):
+    if not (intent := ctx.app.kb.current.faq.intents.get(tag)):
         return ctx.done(Note(ctx.say("teach.gone")), "/intents")
     return _page(ctx, intent, IntentForm.of(intent), IntentForm.of(intent))
 
@@ -58,7 +58,7 @@ def save(ctx: SignedIn, tag: str) -> Response:
     app, seen, draft = ctx.app, _seen(ctx), _typed(ctx)
     mine = list(edits_between(tag, seen, draft))
     with app.db.lock("editing", wait=True):
-        faq = app.refresh().faq
+        faq = app.kb.refresh().faq
         if not (intent := faq.intents.get(tag)):
             return _page(ctx, Intent(tag), seen, draft, ctx.say("web_editor.removed_meanwhile"))
         now, merged = IntentForm.of(intent), IntentForm.of(with_edits(faq, mine).intents[tag])
@@ -70,7 +70,7 @@ def save(ctx: SignedIn, tag: str) -> Response:
             draft.check_languages()
             if len(draft.title) < len(list(filter(None, ctx.fields("title")))):
                 raise Refusal("web_editor.one_title")
-            change = editing.change(app, mine, ctx.person)
+            change = editing.change(app.kb, mine, ctx.person)
         except Refusal as refusal:
             return _page(ctx, intent, seen, draft, plain(ctx.words.refusal(refusal)))
     return _changed(ctx, ctx.say("teach.saved"), change, address("/intents/edit", tag=tag))
@@ -78,11 +78,11 @@ def save(ctx: SignedIn, tag: str) -> Response:
 
 @router.post("/intents/remove")
 def remove(ctx: SignedIn, tag: str) -> Response:
-    if not (intent := ctx.app.knowledge.faq.intents.get(tag)):
+    if not (intent := ctx.app.kb.current.faq.intents.get(tag)):
         raise Refusal("teach.gone")
     if theirs := list(edits_between(tag, _seen(ctx), now := IntentForm.of(intent))):
         return _page(ctx, intent, now, now, ctx.say("web_editor.conflict_removing"), theirs)
-    change = editing.change(ctx.app, [Edit(tag, "remove")], ctx.person)
+    change = editing.change(ctx.app.kb, [Edit(tag, "remove")], ctx.person)
     return _changed(ctx, ctx.say("teach.removed", tag=tag), change, "/intents")
 
 
@@ -101,12 +101,12 @@ def _typed(ctx: PageContext) -> IntentForm:
 
 
 def _changed(ctx: PageContext, text: str, change: int, to: str) -> Response:
-    train_if_due(ctx.app)
+    ctx.app.trainer.train_if_due()
     return ctx.done(Note(text, f"/intents/undo/{change}"), to)
 
 
 def _new_page(ctx: PageContext, ids: Sequence[int], draft: IntentForm, problem: str = "") -> Response:
-    asked = [labelling.logged(ctx.app, message_id) for message_id in ids]
+    asked = [ctx.app.labeller.logged(message_id) for message_id in ids]
     return ctx.page("new_intent", 400 if problem else 200, asked=asked, draft=draft, problem=problem)
 
 
@@ -126,6 +126,6 @@ def _page(
         draft=draft,
         problem=problem,
         theirs=theirs,
-        overlaps=overlaps(ctx.app.knowledge, intent),
-        changes=changes(ctx.app, intent.tag),
+        overlaps=overlaps(ctx.app.kb.current, intent),
+        changes=changes(ctx.app.db, intent.tag),
     )

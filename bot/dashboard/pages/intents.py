@@ -6,15 +6,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Response
 from sqlalchemy import Row
 
-from bot.app import Myna
 from bot.dashboard.context import SignedIn
 from bot.i18n import storable
 from bot.store import edits
+from bot.store.database import Database
 from bot.store.messages import LARGEST_ID
 from bot.store.records import Note
 from bot.teaching import editing
 from bot.teaching.explaining import explain
-from bot.training.trainer import train_if_due
 
 PAGE = 50
 
@@ -25,7 +24,7 @@ router = APIRouter()
 
 @router.get("/intents")
 def listing(ctx: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -> Response:
-    knowledge = ctx.app.knowledge
+    knowledge = ctx.app.kb.current
     found = knowledge.search(q) if q.strip() else list(knowledge.faq.intents.values())
     pages = max(-(-len(found) // PAGE), 1)
     page = min(page, pages)
@@ -36,24 +35,24 @@ def listing(ctx: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -
 @router.get("/intents/try")
 def try_it(ctx: SignedIn, text: str = "") -> Response:
     text = storable(text).strip()
-    explanation = explain(ctx.app, text) if text else None
-    return ctx.page("try", text=text, explanation=explanation, faq=ctx.app.knowledge.faq)
+    explanation = explain(ctx.app.kb, text) if text else None
+    return ctx.page("try", text=text, explanation=explanation, faq=ctx.app.kb.current.faq)
 
 
 @router.get("/intents/history")
 def history(ctx: SignedIn) -> Response:
-    return ctx.page("history", changes=changes(ctx.app), faq=ctx.app.knowledge.faq)
+    return ctx.page("history", changes=changes(ctx.app.db), faq=ctx.app.kb.current.faq)
 
 
 @router.post("/intents/undo/{change}")
 def undo(ctx: SignedIn, change: Annotated[int, Path(ge=1, le=LARGEST_ID)]) -> Response:
-    editing.undo(ctx.app, change)
-    train_if_due(ctx.app)
+    editing.undo(ctx.app.kb, change)
+    ctx.app.trainer.train_if_due()
     return ctx.done(Note(ctx.say("teach.undone")))
 
 
-def changes(app: Myna, tag: str | None = None) -> list[list[Row[Any]]]:
+def changes(db: Database, tag: str | None = None) -> list[list[Row[Any]]]:
     """The latest first, each as its edits in their order."""
-    with app.db.read() as connection:
+    with db.read() as connection:
         rows = edits.history(connection, _EDITS_READ, tag)
     return [list(together)[::-1] for _, together in groupby(rows, lambda row: row.change)]

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 
-from bot.conversation.belated import answer_if_owed
 from bot.dashboard.context import PageContext, SignedIn
 from bot.errors import Refusal
-from bot.store import records
+from bot.store import labels, records
 from bot.store.messages import Message
 from bot.store.records import FormerLabel, Note
-from bot.teaching import labelling
 from nlp.examples import OFF_TOPIC
 
 router = APIRouter()
@@ -24,9 +22,9 @@ def label(ctx: SignedIn) -> Response:
     if not (tag := ctx.field("tag") or ctx.field("typed")):
         raise Refusal("web_inbox.no_intent")
     ids = [message.id for message in before]
-    after = labelling.label_all(ctx.app, ids, tag, ctx.person, ctx.field("rewording") or None)
+    after = ctx.app.labeller.label_all(ids, tag, ctx.person, ctx.field("rewording") or None)
     for message in after:
-        answer_if_owed(ctx.app, message)
+        ctx.app.answerer.answer_if_owed(message)
     name = ctx.say("review.off_topic") if after[0].label == OFF_TOPIC else after[0].label
     text = ctx.say("web_inbox.labelled_many" if after[1:] else "web_inbox.labelled", count=len(after), tag=name)
     return ctx.done(Note(text, _way_back(ctx, before)))
@@ -35,7 +33,7 @@ def label(ctx: SignedIn) -> Response:
 @router.post("/labels/remove")
 def remove(ctx: SignedIn) -> Response:
     before = _chosen(ctx)
-    labelling.unlabel(ctx.app, [message.id for message in before])
+    ctx.app.labeller.unlabel([message.id for message in before])
     return ctx.done(Note(ctx.say("label.removed"), _way_back(ctx, before)))
 
 
@@ -47,20 +45,20 @@ def undo(ctx: SignedIn, number: int) -> Response:
         before = [kept for key in keys if (kept := records.FORMER_LABEL.pop(connection, key))]
     if not before:
         raise Refusal("teach.nothing_to_undo")
-    labelling.unlabel(app, [message_id for message_id, *_ in before])
+    app.labeller.unlabel([message_id for message_id, *_ in before])
     for message_id, tag, rewording, aside in before:
-        if tag and app.knowledge.index.find_tag(tag):
-            labelling.label(app, message_id, tag, ctx.person, rewording)
+        if tag and app.kb.current.index.find_tag(tag):
+            app.labeller.label(message_id, tag, ctx.person, rewording)
             if aside:
-                with app.changing() as connection:
-                    labelling.set_aside(connection, [message_id])
+                with app.kb.changing() as connection:
+                    labels.set_aside(connection, [message_id])
     return ctx.done(Note(ctx.say("teach.undone")))
 
 
 def _chosen(ctx: PageContext) -> list[Message]:
     if not (ids := ctx.numbers("id")):
         raise Refusal("web_inbox.none_chosen")
-    return [labelling.logged(ctx.app, message_id) for message_id in ids]
+    return [ctx.app.labeller.logged(message_id) for message_id in ids]
 
 
 def _way_back(ctx: PageContext, before: Sequence[Message]) -> str:

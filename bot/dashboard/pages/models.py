@@ -8,10 +8,10 @@ from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
 from adapters.markup import plain
-from bot.app import Myna
 from bot.dashboard.context import SignedIn
 from bot.errors import Refusal, UserError
 from bot.store import models, records, state
+from bot.store.database import Database
 from bot.store.records import Note
 from bot.training import trainer, versions
 from bot.training.reports import Report, describe
@@ -29,12 +29,12 @@ def listing(ctx: SignedIn) -> Response:
             state.get(connection, "last_report"),
             records.TRAINING_FAILURE.get(connection, _failure_key(connection)),
         )
-    model = app.refresh().model
+    model = app.kb.refresh().model
     return ctx.page(
         "models",
         versions=[(version, Report(**version.report)) for version in stored],
         last=Report.model_validate_json(last) if last else None,
-        told=lambda report: plain(describe(app, report, ctx.words, private=True)).splitlines(),
+        told=lambda report: plain(describe(app.db, report, ctx.words, private=True)).splitlines(),
         model=model,
         automatic=trainer.AUTOMATIC,
         servable=[version.id for version in servable],
@@ -48,7 +48,7 @@ def progress(ctx: SignedIn) -> dict[str, Any]:
     """Only a run that was started in the dashboard tells its steps."""
     with ctx.app.db.read() as connection:
         step = records.TRAINING_STEP.get(connection)
-    return {"running": trainer.is_training(ctx.app), "step": step or ""}
+    return {"running": ctx.app.trainer.is_training(), "step": step or ""}
 
 
 @router.post("/models/retrain")
@@ -59,14 +59,14 @@ def retrain(ctx: SignedIn) -> Response:
 
     def train() -> None:
         try:
-            trainer.train_apart(app, author, mode, partial(_tell_step, app))
+            app.trainer.train_apart(author, mode, partial(_tell_step, app.db))
         except UserError as error:
             with app.db.write() as connection:
                 records.TRAINING_FAILURE.put(connection, str(error), _failure_key(connection))
         finally:
-            _tell_step(app, "")
+            _tell_step(app.db, "")
 
-    if not trainer.start(app, train):
+    if not app.trainer.start(train):
         raise Refusal("retrain.busy")
     return ctx.done(Note(ctx.say("web_models.started")), "/models")
 
@@ -74,15 +74,15 @@ def retrain(ctx: SignedIn) -> Response:
 @router.post("/models/rollback/{live}")
 def roll_back(ctx: SignedIn, live: int) -> Response:
     ctx.require_admin()
-    done = versions.roll_back(ctx.app, live)
+    done = versions.roll_back(ctx.app.kb, ctx.app.settings, live)
     aside = ctx.say("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
     text = f"{ctx.say('rollback.done', live=done.live, undone=done.undone)} {aside}"
     return ctx.done(Note(text.strip()), "/models")
 
 
-def _tell_step(app: Myna, step: str) -> None:
+def _tell_step(db: Database, step: str) -> None:
     """Through the database, as the page may next be served by another process."""
-    with app.db.write() as connection:
+    with db.write() as connection:
         records.TRAINING_STEP.put(connection, step)
 
 

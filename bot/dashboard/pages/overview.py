@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Response
 from bot.dashboard import charts
 from bot.dashboard.context import SignedIn
 from bot.store import questions, tallies
-from bot.teaching import review
 
 PERIODS = 7, 30, 90
 TOP = 6
@@ -46,5 +45,5 @@ def overview(ctx: SignedIn, days: Annotated[int, Query(ge=1, le=366)] = 30) -> R
         },
         intents=intents,
         misses=misses,
-        waiting=review.waiting(ctx.app),
+        waiting=ctx.app.review.waiting(),
     )

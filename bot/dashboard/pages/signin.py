@@ -16,14 +16,14 @@ router = APIRouter()
 @router.api_route("/signin/{token}", methods=["GET", "HEAD"])
 def offer(request: Request, token: str) -> Response:
     """Only the page's button uses the link up, since chat apps fetch a link to preview it."""
-    if not sessions.link_holder(app_of(request), token):
+    if not sessions.link_holder(app_of(request).db, token):
         return _spent(request)
     return render(request, "signin")
 
 
 @router.post("/signin/{token}")
 def sign_in(request: Request, token: str) -> Response:
-    if not (session := sessions.sign_in(app_of(request), token)):
+    if not (session := sessions.sign_in(app_of(request).db, token)):
         return _spent(request)
     response = RedirectResponse("/", 303)
     # With `strict`, a link from a chat app would open as if signed out.
@@ -34,7 +34,7 @@ def sign_in(request: Request, token: str) -> Response:
 
 @router.post("/signout")
 def sign_out(ctx: SignedIn) -> Response:
-    sessions.sign_out(ctx.app, ctx.request.cookies[SESSION_COOKIE])
+    sessions.sign_out(ctx.app.db, ctx.request.cookies[SESSION_COOKIE])
     response = RedirectResponse("/", 303)
     response.delete_cookie(SESSION_COOKIE, httponly=True)
     return response
@@ -50,7 +50,7 @@ def choose_language(request: Request, code: str, back: str = "") -> Response:
 
 def _spent(request: Request) -> Response:
     """Someone who opens their link a second time is often still signed in."""
-    if sessions.signed_in(app_of(request), request.cookies.get(SESSION_COOKIE, "")):
+    if sessions.signed_in(app_of(request).db, request.cookies.get(SESSION_COOKIE, "")):
         return RedirectResponse("/", 303)
     raise Denied(401, "web_signin.spent")
 

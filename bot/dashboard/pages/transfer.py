@@ -15,7 +15,6 @@ from bot.knowledge.base import faq_of
 from bot.store import state
 from bot.teaching import faq_file
 from bot.training.examples import exportable
-from bot.training.trainer import train_if_due
 from nlp.errors import InputError
 from nlp.faq.documents import MAX_BYTES
 from nlp.faq.intents import Faq
@@ -54,15 +53,15 @@ def upload(ctx: SignedIn) -> Response:
         problem = ctx.say("web_transfer.unwritable", cause=error.strerror) if isinstance(error, OSError) else error
         return _page(ctx, problem=str(problem))
     if not dry_run:
-        faq_file.take_in(app)
-        train_if_due(app)
+        faq_file.take_in(app.kb, app.settings)
+        app.trainer.train_if_due()
     return _page(ctx, report)
 
 
 @router.get("/intents/download/faq.{kind}")
 def download(ctx: SignedIn, kind: Literal["xlsx", "csv", "json"]) -> Response:
     with TemporaryDirectory() as folder:
-        write_faq(exportable(ctx.app), path := Path(folder, f"faq.{kind}"))
+        write_faq(exportable(ctx.app.kb, ctx.app.settings), path := Path(folder, f"faq.{kind}"))
         attachment = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), headers=attachment, media_type=_TYPES[kind])
 
