@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from adapters import splitting
+from adapters.base import well_formed
 from adapters.markup import escape
 from bot.errors import Refusal, UserError
 from nlp.text import normalise
@@ -66,13 +68,13 @@ def paragraphs(*parts: str) -> Markdown:
 
 
 def shorten(text: str, width: int = 120) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else line[: width - 1] + "…"
+    """On one line."""
+    return splitting.shorten(" ".join(text.split()), width)
 
 
 def storable(text: str) -> str:
     """Without the characters that a database cannot hold: NUL and halves of surrogate pairs."""
-    return text.encode(errors="replace").decode().replace("\0", "")
+    return well_formed(text).replace("\0", "")
 
 
 def _read(path: Path) -> dict[str, str]:

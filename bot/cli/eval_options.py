@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from adapters.base import well_formed
 from bot.cli.output import one_line, print_json, say
 from bot.errors import UserError
 
@@ -51,5 +52,5 @@ def write_report(path: Path, page: str) -> None:
     from nlp.formats.files import replacing
 
     with replacing(path) as file:
-        file.write(page.encode(errors="replace"))
+        file.write(well_formed(page).encode())
     say(one_line(f"Wrote {path}. Open it in a browser."))

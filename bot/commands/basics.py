@@ -2,7 +2,7 @@
 
 from adapters.base import Reply
 from bot.commands.context import CommandContext
-from bot.commands.registry import COMMANDS, command, press
+from bot.commands.registry import COMMANDS, Question, command, press
 from bot.i18n import Markdown, lines, paragraphs
 from bot.people import Role
 
@@ -27,11 +27,8 @@ def help_(ctx: CommandContext) -> Reply:
 
 
 @command("ask", Role.MEMBER, argument="question", required=True)
-def ask(ctx: CommandContext) -> list[Reply]:
-    if not ctx.text:
-        return [Reply(ctx.words("basics.ask_what"))]
-    [replies] = ctx.app.answerer.answer([ctx.event])
-    return replies() if callable(replies) else replies
+def ask(ctx: CommandContext) -> Reply | Question:
+    return Question() if ctx.text else Reply(ctx.words("basics.ask_what"))
 
 
 @command("id", Role.MEMBER, anywhere=True)

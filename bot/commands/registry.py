@@ -11,7 +11,12 @@ from bot.errors import Refusal
 from bot.i18n import Catalogue
 from bot.people import Role
 
-Outcome = Reply | list[Reply]
+
+class Question:
+    """What a handler returns for an event that is a question, to send it the way that all questions go."""
+
+
+Outcome = Reply | list[Reply] | Question
 Handler = TypeVar("Handler", bound=Callable[..., Outcome])
 Completer = Callable[[CommandContext], Sequence[tuple[str, str]]]
 

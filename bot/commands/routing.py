@@ -7,7 +7,7 @@ from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.commands.basics import ask
 from bot.commands.context import CommandContext
-from bot.commands.registry import COMMANDS, PRESSES, Outcome
+from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
 from bot.conversation import communities
 from bot.conversation.access import Access
 from bot.conversation.answering import remember_title
@@ -18,19 +18,19 @@ from nlp.text import normalise
 
 
 def is_plain_question(access: Access, event: Event) -> bool:
-    """Whether `answering.answer` can take the event as it is, together with others."""
+    """Whether `handle` would only call it a `Question`, so that it can be batched with others at once."""
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
     may_answer_a_prompt = event.chat.private and access.role(event) > Role.MEMBER
     return asks and bool(event.text.strip()) and not may_answer_a_prompt and access.is_open(event)
 
 
-def handle(app: Myna, event: Event) -> list[Reply]:
+def handle(app: Myna, event: Event) -> list[Reply] | Question:
     ctx = CommandContext(app, event)
     try:
         outcome = _route(ctx)
     except Refusal as refusal:
         return [_refused(ctx, refusal)]
-    return outcome if isinstance(outcome, list) else [outcome]
+    return [outcome] if isinstance(outcome, Reply) else outcome
 
 
 def complete(app: Myna, event: Event) -> Sequence[tuple[str, str]]:

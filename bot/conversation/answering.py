@@ -144,10 +144,10 @@ class Answerer:
             exchange = Exchange(self._sources, event, dialog, event.text, shadow=mode == "shadow")
             if person_of(event) in handed_over:
                 turn = Turn("silent", dialog)
-            elif event.addressed:
-                turn = exchange.addressed(guess)
+            elif event.addressed or event.opens:
+                turn = exchange.asked(guess)
             else:
-                turn = exchange.posted(guess) if event.opens else exchange.overheard(guess)
+                turn = exchange.overheard(guess)
             turn = exchange.unsaid(turn) if mode == "shadow" else turn
             dialogs[key] = turn.dialog
             heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))

@@ -70,17 +70,18 @@ class Exchange:
         self._shadow = shadow
         self._in_post = event.chat.post or event.opens
 
-    def addressed(self, guess: Guess) -> Turn:
-        if turn := self._follow_up(guess) or self._answer_or_suggest(guess):
-            return turn
-        dialog, small_talk = Dialog(self._dialog.context), self._sources.small_talk
-        if small_talk.enabled and guess.decision == "unknown" and self._event.chat.private and self._text.strip():
-            return Turn("unknown", dialog, action=partial(small_talk.reply, self._text, self.words))
-        return Turn("unknown", dialog, self.words("answer.unknown"))
+    def asked(self, guess: Guess) -> Turn:
+        """For a message to the bot, and for a post: opening one is asking, though not asking the bot.
 
-    def posted(self, guess: Guess) -> Turn:
-        """Opening a post is asking, though not asking the bot: what it cannot help with, it leaves to people."""
-        return self._answer_or_suggest(guess) or Turn("left", self._dialog)
+        This list is the order of one turn. The first step that has something to say takes it.
+        """
+        steps = [
+            self._follow_up_if_addressed,
+            self._answer,  # By an exact match, else by the model: `Knowledge.understand` has tried them in that order.
+            self._suggest,
+            self._small_talk,
+        ]
+        return next((turn for step in steps if (turn := step(guess))), None) or self._give_up()
 
     def overheard(self, guess: Guess) -> Turn:
         """Only a whole, sure answer is worth interrupting for, or the next step of what the bot asked in a post."""
@@ -102,17 +103,36 @@ class Exchange:
         calls = (f"{action}()" for tag in turn.tags if (action := self._faq.intents[tag].action))
         return replace(turn, dialog=self._dialog, action=None, text=turn.text or ", ".join(calls))
 
-    def _answer_or_suggest(self, guess: Guess) -> Turn | None:
+    def _follow_up_if_addressed(self, guess: Guess) -> Turn | None:
+        return self._follow_up(guess) if self._event.addressed else None
+
+    def _answer(self, guess: Guess) -> Turn | None:
         opens = self._event.opens
         intents = [intent for intent in self._chooser.answers(guess) if not (opens and intent.small_talk)]
         for intent in intents if opens else ():  # So that later talk in the post does not get the same again.
             self._start_cooldown(intent)
-        if intents:
-            return self._under_questions(intents) if opens or intents[1:] else self._respond(intents[0])
-        if suggestions := self._chooser.suggestions(guess):
-            heading = self.words("answer.may_help" if opens else "answer.did_you_mean")
-            return Turn("suggested", Dialog(self._dialog.context), heading, suggestions)
+        if not intents:
+            return None
+        return self._under_questions(intents) if opens or intents[1:] else self._respond(intents[0])
+
+    def _suggest(self, guess: Guess) -> Turn | None:
+        if not (suggestions := self._chooser.suggestions(guess)):
+            return None
+        heading = self.words("answer.may_help" if self._event.opens else "answer.did_you_mean")
+        return Turn("suggested", Dialog(self._dialog.context), heading, suggestions)
+
+    def _small_talk(self, guess: Guess) -> Turn | None:
+        small_talk = self._sources.small_talk
+        if small_talk.enabled and guess.decision == "unknown" and self._event.chat.private and self._text.strip():
+            reply = partial(small_talk.reply, self._text, self.words)
+            return Turn("unknown", Dialog(self._dialog.context), action=reply)
         return None
+
+    def _give_up(self) -> Turn:
+        """A post that the bot cannot help with is left to people."""
+        if not self._event.addressed:
+            return Turn("left", self._dialog)
+        return Turn("unknown", Dialog(self._dialog.context), self.words("answer.unknown"))
 
     def _under_questions(self, intents: Sequence[Intent]) -> Turn:
         """Each answer under the FAQ's question, so that a miss is plain. At most one slot is asked for, at the end."""

@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 
 
 class Cluster:
-    def __init__(self, kb: KnowledgeBase, passed_on: Callable[[str], None], lost: Callable[[], None]) -> None:
+    def __init__(
+        self, kb: KnowledgeBase, passed_on: Callable[[str], None], lost: Callable[[], None], *, shared: bool
+    ) -> None:
         """`passed_on` gets a conversation that has a new event, and that its receiver could not take.
 
         `lost` is called when this process has lost all of its conversations, which others may now take.
@@ -29,20 +31,21 @@ class Cluster:
         self._peers = Peers(kb.db.engine, lambda: self._soon(lost))
         self._wishes = Batcher(self._peers.grant, 512)
         self._changed, self._left = asyncio.Event(), threading.Event()
+        self._shared = shared
         self.processes = 1
 
     async def take(self, conversation: str, *, or_pass_on: bool) -> bool:
         """False if another process has it."""
         wish = Wish(conversation, "take_or_pass_on" if or_pass_on else "take")
-        return not self._kb.db.shared or await self._wishes.submit(wish)
+        return not self._shared or await self._wishes.submit(wish)
 
     def free(self, conversation: str) -> None:
-        if self._kb.db.shared:
+        if self._shared:
             self._wishes.submit(Wish(conversation, "free"))
 
     async def run(self) -> None:
         """Until cancelled, keeps this process counted, and takes up the others' changes."""
-        if not self._kb.db.shared:
+        if not self._shared:
             return
         threading.Thread(target=self._listen, daemon=True).start()
         try:

@@ -1,4 +1,4 @@
-"""Queues events in the database and answers them: each conversation in order, and conversations side by side."""
+"""Queues events and answers them: each conversation in order, and conversations side by side."""
 
 import asyncio
 import contextlib
@@ -6,23 +6,33 @@ import itertools
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from adapters.base import Event, Reply, SetupError
+from adapters.base import Event, Reply, SetupError, Undeliverable
 from bot.app import Myna
+from bot.commands import routing
+from bot.commands.context import CommandContext
+from bot.commands.registry import Question, menu
 from bot.commands.routing import is_plain_question
+from bot.conversation.access import staff_of
 from bot.conversation.answering import Answer
+from bot.i18n import storable
 from bot.people import Role, conversation_of, split_key
 from bot.serving import metrics
 from bot.serving.batching import Batcher
 from bot.serving.cluster import Cluster
-from bot.serving.desk import Desk, tidied
 from bot.serving.flood import FloodGuard
+from bot.serving.queues import MemoryQueue, StoredQueue
 from bot.store import event_queue
 from bot.store.database import is_outage
 from bot.store.event_queue import Entry
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -40,20 +50,26 @@ ANSWERERS = 2
 """While one batch is being logged, another keeps the encoder busy."""
 
 _TOKEN_RETRY = 30
+LONGEST_TEXT = 20_000
+"""Above any platform's limit, so only the terminal can reach it."""
 
 
-class Dispatcher(Desk):
-    def __init__(self, app: Myna) -> None:
-        super().__init__(app)
-        self._storing = Batcher(self._store, 256)
-        self._reading = Batcher(self._read, 256)
+class Dispatcher:
+    """The bot's side of `adapters.base.Core`."""
+
+    def __init__(self, app: Myna, queue: StoredQueue | MemoryQueue) -> None:
+        self._app = app
+        self.menu = menu(app.catalogue)
+        self._threads = ThreadPoolExecutor(48)
+        self._storing = Batcher(queue.add, 256)
+        self._reading = Batcher(queue.waiting, 256)
         self._answerers: list[Batcher[Event, Answer]] = [Batcher(app.answerer.answer, 32) for _ in range(ANSWERERS)]
-        self._finishing = Batcher(self._finish, MOST_IN_FLIGHT)
+        self._finishing = Batcher(queue.finish, MOST_IN_FLIGHT)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: dict[str, bool] = {}
         """Conversations that have something new, each with whether this process received it."""
         self._stopping = False
-        self.cluster = Cluster(app.kb, self._take_up, self._let_go)
+        self.cluster = Cluster(app.kb, self._take_up, self._let_go, shared=queue.shared)
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
         self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
@@ -64,8 +80,14 @@ class Dispatcher(Desk):
     def processes(self) -> int:
         return self.cluster.processes
 
+    def staff(self, platform: str) -> Sequence[str]:
+        return staff_of(self._app.settings, self._app.kb.current.roster, platform)
+
+    async def complete(self, event: Event) -> Sequence[tuple[str, str]]:
+        return await self._in_thread(lambda: routing.complete(self._app, _sanitised(event)))
+
     async def receive(self, events: Sequence[Event]) -> None:
-        heard = [tidied(event) for event in events if self.app.access.is_heard(event)]
+        heard = [_sanitised(event) for event in events if self._app.access.is_heard(event)]
         while heard and self._lanes_on[heard[0].platform] >= MOST_LANES:
             await asyncio.sleep(0.05)
         await asyncio.gather(*map(self._storing.submit, heard))
@@ -77,22 +99,28 @@ class Dispatcher(Desk):
         """Takes up events that a restart, or another process's death, left unanswered."""
 
         def waiting(platform: str) -> list[str]:
-            with self.app.db.read() as connection:
+            with self._app.db.read() as connection:
                 return event_queue.conversations(connection, [platform], MOST_LANES)
 
-        for platform in self.app.platforms.adapters:
-            for conversation in await self.in_thread(partial(waiting, platform)):
+        for platform in self._app.platforms.adapters:
+            for conversation in await self._in_thread(partial(waiting, platform)):
                 if conversation not in self._lanes:
                     self._take_up(conversation)
 
     async def settle(self) -> None:
+        """Also waits for what a command left to the background, such as a retrain."""
+        await self.drain()
+        while self._app.tasks.busy:
+            await asyncio.sleep(0.02)
+
+    async def drain(self) -> None:
         while self._lanes:
             await asyncio.wait(list(self._lanes.values()))
 
     async def stop(self, seconds: float) -> None:
         """Answers what it can in the time, and leaves the rest in the queue for the next start."""
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.settle(), seconds - 2)
+            await asyncio.wait_for(self.drain(), seconds - 2)
             return
         self._stopping = True
         with contextlib.suppress(TimeoutError):
@@ -103,7 +131,7 @@ class Dispatcher(Desk):
     def _take_up(self, conversation: str) -> None:
         platform = split_key(conversation)[0]
         has_room = conversation in self._lanes or self._lanes_on[platform] < MOST_LANES
-        if has_room and platform in self.app.platforms.adapters and not self._stopping:
+        if has_room and platform in self._app.platforms.adapters and not self._stopping:
             self._wake(platform, conversation, received=False)
 
     def _let_go(self) -> None:
@@ -141,7 +169,7 @@ class Dispatcher(Desk):
     async def _serve_page(self, platform: str, page: Sequence[Entry]) -> bool:
         """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
         try:
-            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self.app.access, entry.event)):
+            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self._app.access, entry.event)):
                 await (self._serve_questions if plain else self._serve_others)(list(run))
         except Exception as error:
             if is_outage(error):
@@ -160,9 +188,9 @@ class Dispatcher(Desk):
         try:
             for entry, pending in zip(entries, answers, strict=True):
                 try:
-                    replies = await self.in_thread(slow) if callable(slow := await pending) else slow
+                    replies = await self._in_thread(slow) if callable(slow := await pending) else slow
                 except Exception:
-                    replies = self.apology(entry.event)
+                    replies = self._apology(entry.event)
                 finishing.append(await self._send(entry, replies))
         finally:
             if finishing:  # Whoever reads this conversation next must not find them waiting.
@@ -171,16 +199,21 @@ class Dispatcher(Desk):
     async def _serve_others(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             # After a crash, a lost /rollback is better than a second one.
-            if self.app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
+            if self._app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
                 await self._finishing.submit(entry.id)
-            await (await self._send(entry, await self.handle(entry.event)))
+            outcome = await self._handle(entry.event)
+            if isinstance(outcome, Question):
+                await self._serve_questions([entry])
+            else:
+                await (await self._send(entry, outcome))
 
     async def _send(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
         """Returns when the replies are sent, with the marking of the event as answered still under way."""
         event = entry.event
-        if replies and self.app.access.role(event) == Role.MEMBER:
+        if replies and self._app.access.role(event) == Role.MEMBER:
             await self._flood.slow(event)
-        paced = self.app.settings.platforms[event.platform].max_messages_per_second
+        table = self._app.settings.platforms.get(event.platform)
+        paced = table and table.max_messages_per_second
         places = asyncio.Semaphore(MOST_IN_FLIGHT_PER_PACED_CHAT if paced else MOST_IN_FLIGHT_PER_CHAT)
         in_flight = self._in_flight[event.platform]
         async with self._chats.setdefault((event.platform, event.chat.id), places):
@@ -200,31 +233,47 @@ class Dispatcher(Desk):
     async def _deliver_once_up(self, event: Event, replies: Sequence[Reply]) -> None:
         """While a platform is down or refuses the token, the reply waits, if need be until the next start."""
         while True:
-            while event.platform not in self.app.platforms.adapters:
+            while event.platform not in self._app.platforms.adapters:
                 await asyncio.sleep(0.5)
             with contextlib.suppress(SetupError):
-                return await self.deliver(event, replies)
+                return await self._deliver(event, replies)
             await asyncio.sleep(_TOKEN_RETRY)
 
-    def _store(self, events: Sequence[Event]) -> list[None]:
-        with self.app.db.write() as connection:
-            event_queue.add(connection, events)
-        return [None] * len(events)
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
-    def _read(self, conversations: Sequence[str]) -> list[list[Entry]]:
+    async def _handle(self, event: Event) -> list[Reply] | Question:
         try:
-            with self.app.db.read() as connection:
-                return event_queue.waiting(connection, conversations)
-        except Exception as error:
-            if is_outage(error):
-                raise
-        with self.app.db.write() as connection:
-            log.error(
-                "Dropped stored events that cannot be read: %s.", event_queue.drop_unreadable(connection, conversations)
-            )
-            return event_queue.waiting(connection, conversations)
+            return await self._in_thread(lambda: routing.handle(self._app, event))
+        except Exception:
+            return self._apology(event)
 
-    def _finish(self, ids: Sequence[int]) -> list[None]:
-        with self.app.db.write() as connection:
-            event_queue.finish(connection, ids)
-        return [None] * len(ids)
+    def _apology(self, event: Event) -> list[Reply]:
+        log.exception("A %s on %s could not be handled.", event.kind, event.platform)
+        metrics.FAILURES.labels(event.platform, "handle").inc()
+        return [Reply(CommandContext(self._app, event).words("answer.failed"))] if event.addressed else []
+
+    async def _deliver(self, event: Event, replies: Sequence[Reply]) -> None:
+        try:
+            await self._app.platforms.adapters[event.platform].reply(event, replies)
+        except Undeliverable as error:
+            log.warning("A reply could not be sent on %s: %s", event.platform, error)
+            metrics.FAILURES.labels(event.platform, "send").inc()
+            if not event.chat.private and any(reply.mode == "private" for reply in replies):
+                await self._deliver(event, [Reply(CommandContext(self._app, event).words("access.write_first"))])
+        except SetupError:
+            raise
+        except Exception:
+            log.exception("A reply could not be sent on %s.", event.platform)
+            metrics.FAILURES.labels(event.platform, "send").inc()
+
+
+def _sanitised(event: Event) -> Event:
+    return replace(
+        event,
+        text=storable(event.text[:LONGEST_TEXT]),
+        name=storable(event.name),
+        sender=replace(event.sender, name=storable(event.sender.name)),
+        chat=replace(event.chat, title=storable(event.chat.title)),
+        quoted=event.quoted and _sanitised(event.quoted),
+    )

@@ -15,9 +15,9 @@ from adapters.registry import PLATFORMS
 from bot.app import Myna
 from bot.errors import UserError
 from bot.serving.cluster import sole_server
-from bot.serving.desk import Desk
 from bot.serving.dispatcher import Dispatcher
 from bot.serving.monitoring import monitored
+from bot.serving.queues import MemoryQueue, StoredQueue
 from bot.serving.scheduler import Scheduler, every
 from bot.settings import Settings
 
@@ -39,7 +39,7 @@ def adapters_for(settings: Settings) -> list[Adapter]:
 async def serve(app: Myna, adapters: Sequence[Adapter], stop: asyncio.Event) -> None:
     """Raises UserError once no platform is left that could work."""
     app.platforms.expected = tuple(adapter.platform for adapter in adapters)
-    dispatcher = Dispatcher(app)
+    dispatcher = Dispatcher(app, StoredQueue(app.db))
     async with monitored(app, dispatcher):
         platforms = asyncio.gather(*(_supervise(app, adapter, dispatcher) for adapter in adapters))
         background = asyncio.gather(Scheduler(app).run(), every(1, dispatcher.resume))
@@ -78,7 +78,7 @@ async def serve_until_signalled(app: Myna, adapters: Sequence[Adapter]) -> None:
 
 
 async def chat(app: Myna, terminal: Adapter) -> None:
-    await terminal.open(Desk(app))
+    await terminal.open(Dispatcher(app, MemoryQueue()))
     app.platforms.connect(terminal)
     background = asyncio.ensure_future(Scheduler(app).run())
     try:

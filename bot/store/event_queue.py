@@ -1,4 +1,4 @@
-"""The queue of events that were received and not yet answered."""
+"""The queue of events that were received and not yet answered. Its table is named `inbox`."""
 
 import time
 from collections.abc import Collection, Sequence

@@ -1,16 +1,20 @@
 """A bot in this process, and people who write to it. Only the platform is left out."""
 
+import asyncio
 import itertools
 import json
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from adapters.base import Channel, Chat, Event, Person, Status, split_command
 from adapters.markup import plain
+from adapters.registry import PLATFORMS
 from bot.app import Myna
-from bot.commands import routing
 from bot.platforms import Platforms
-from bot.serving.desk import tidied
+from bot.serving.dispatcher import Dispatcher
+from bot.serving.queues import MemoryQueue
 from bot.settings import Settings
 from bot.store import messages
 from bot.teaching import faq_file
@@ -70,12 +74,35 @@ class Seen:
         return text in self.text
 
 
+@dataclass
+class Recorder:
+    """An adapter that only keeps its replies."""
+
+    replies: list
+
+    async def reply(self, event, replies):
+        self.replies += replies
+
+
+class StrictDispatcher(Dispatcher):
+    """Keeps a handler's failure for the test, where a member would get an apology."""
+
+    def __init__(self, app, queue):
+        super().__init__(app, queue)
+        self.failures = []
+
+    def _apology(self, event):
+        self.failures.append(sys.exception())
+        return []
+
+
 class Outbox(Platforms):
     """Records what the bot sends unasked."""
 
     def __init__(self):
         super().__init__()
-        self.adapters = {"telegram": None, "discord": None}
+        self.replies = []
+        self.adapters = dict.fromkeys(PLATFORMS, Recorder(self.replies))
         self.sent, self.members, self.reachable, self.deaf = [], set(), True, None
 
     def send(self, platform, to, reply):
@@ -97,17 +124,19 @@ class Outbox(Platforms):
 
 
 class Community:
+    settings_class = Settings
+
     def __init__(self, folder, faq=FAQ, **settings):
-        staff = {"admins": [ADMIN], "moderators": [MODERATOR]}
+        staff = {"admins": [ADMIN], "moderators": [MODERATOR], "max_messages_per_second": 0}
         self.file = folder / "intents.json"
         self.write_faq(faq)
-        self.settings = Settings(
+        self.settings = self.settings_class(
             intents=self.file,
             data_dir=folder / "data",
             locales=folder / "locales",
             **{"model": {"encoder": "none"}}
             | settings
-            | {platform: staff | settings.get(platform, {}) for platform in ("telegram", "discord")},
+            | {platform: staff | settings.get(platform, {}) for platform in PLATFORMS},
         )
         self.start()
         self.admin, self.moderator, self.member = map(self.person, (ADMIN, MODERATOR, MEMBER))
@@ -116,6 +145,8 @@ class Community:
         self.outbox = Outbox()
         self.app = Myna(self.settings, platforms or self.outbox)
         self.app.actions.load()
+        self._loop, self._thread = asyncio.new_event_loop(), ThreadPoolExecutor(1)
+        self._dispatcher = None
         faq_file.take_in_or_keep(self.app.kb, self.app.settings)
         self.app.trainer.catch_up()
 
@@ -126,6 +157,22 @@ class Community:
     def close(self):
         self.settle()
         self.app.close()
+        self._thread.shutdown()
+        self._loop.close()
+
+    def receive(self, event):
+        """The replies to an event that takes a member's route. The loop has a thread, as a test may run its own."""
+
+        async def answered():
+            self._dispatcher = self._dispatcher or StrictDispatcher(self.app, MemoryQueue())
+            await self._dispatcher.receive([event])
+            await self._dispatcher.drain()
+
+        self.outbox.replies.clear()
+        self._thread.submit(self._loop.run_until_complete, answered()).result()
+        while self._dispatcher.failures:
+            raise self._dispatcher.failures.pop()
+        return list(self.outbox.replies)
 
     def settle(self):
         while self.app.tasks.busy:
@@ -188,7 +235,6 @@ class Someone:
 
     def does(self, event):
         """The one reply, or None."""
-        app = self.community.app
-        replies = routing.handle(app, tidied(event)) if app.access.is_heard(event) else []
+        replies = self.community.receive(event)
         assert len(replies) <= 1
         return Seen.of(replies[0]) if replies else None

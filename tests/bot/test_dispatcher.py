@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from adapters.base import Chat, Event, Person, SetupError, Status
 from bot.serving import dispatcher
+from bot.serving.queues import StoredQueue
 from bot.store import event_queue
 
 
@@ -32,7 +33,7 @@ class Platform:
 async def dispatching(app, *platforms):
     for platform in platforms:
         app.platforms.connect(platform)
-    queue = dispatcher.Dispatcher(app)
+    queue = dispatcher.Dispatcher(app, StoredQueue(app.db))
     try:
         async with asyncio.timeout(20):
             yield queue
@@ -51,7 +52,8 @@ async def test_an_outage_of_one_platform_does_not_hold_up_the_other(bot, monkeyp
         assert await discord.answered.get() == question
 
 
-async def test_throttled_groups_do_not_hold_up_other_chats(bot):
+async def test_throttled_groups_do_not_hold_up_other_chats(community):
+    bot = community(telegram={"max_messages_per_second": 30})
     telegram = Platform("telegram", stuck=lambda event: not event.chat.private)
     async with dispatching(bot.app, telegram) as queue:
         await queue.receive([telegram.question(user, f"-{user % 6 + 1}") for user in range(1000, 1100)])

@@ -5,6 +5,7 @@ import pytest
 from adapters.base import Chat
 from bot.serving.flood import BURST, FloodGuard
 from bot.serving.scheduler import Scheduler
+from bot.settings import Settings
 from tests.bot.community import ADMIN, GROUP, MEMBER
 
 MODS = Chat("-200", community="-200")
@@ -96,7 +97,7 @@ def test_if_nobody_can_be_told_the_bot_says_so_and_keeps_answering(bot):
 
 
 def test_a_flooder_waits_and_nobody_else_does(bot):
-    guard = FloodGuard(bot.settings)
+    guard = FloodGuard(Settings())
     delays = [guard.delay(bot.member.at(GROUP).event("message"), now=0) for _ in range(BURST + 2)]
     assert delays == [0] * BURST + [10, 20]
     assert guard.delay(bot.person("4").at(GROUP).event("message"), now=0) == 0

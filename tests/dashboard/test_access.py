@@ -86,8 +86,8 @@ def test_discord_is_asked_whether_a_role_is_still_held(bot, monkeypatch):
 
 
 def test_a_role_that_cannot_be_checked_counts_for_an_hour(bot, monkeypatch):
-    bot.outbox.adapters = {}
     tab = Tab.of(bot.person("9", "discord", roles=("77",)).at(Chat("5", community="6")))
+    bot.outbox.adapters = {}
     assert tab.open("/").status == 200
     pass_time(monkeypatch, 3601)
     assert tab.open("/").status == 403
