@@ -23,7 +23,8 @@ def label(ctx: CommandContext) -> Reply:
         return review.card(ctx, review.SINGLE, message.id)
     parts = None if ctx.knowledge.index.find_tag(rest) else _REWORDED.fullmatch(rest)
     tag, rewording = (parts[1].strip(), parts[2].strip().strip('"“”')) if parts else (rest, None)
-    return review.labelled(ctx, review.SINGLE, ctx.app.labeller.label(message.id, tag, ctx.person, rewording))
+    message = ctx.app.labeller.label(message.id, tag, ctx.person, rewording, undo_key=review.undo_key(message.id))
+    return review.labelled(ctx, review.SINGLE, message)
 
 
 def _subject(ctx: CommandContext) -> tuple[Message, str]:

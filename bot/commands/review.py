@@ -30,7 +30,7 @@ def next_card(ctx: CommandContext) -> Reply:
 @press("tag", Role.MODERATOR)
 def tag(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Reply:
     chosen = ctx.knowledge.index.tag_of_id(identifier)
-    return labelled(ctx, flow, ctx.app.labeller.label(message_id, chosen, ctx.person))
+    return labelled(ctx, flow, ctx.app.labeller.label(message_id, chosen, ctx.person, undo_key=undo_key(message_id)))
 
 
 @press("reword", Role.MODERATOR)
@@ -63,10 +63,16 @@ def skip(ctx: CommandContext, message_id: int) -> Reply:
 
 
 @press("unlabel", Role.MODERATOR)
-def unlabel(ctx: CommandContext, flow: str, message_id: int) -> Reply:
-    ctx.app.labeller.unlabel([message_id])
+def undo_label(ctx: CommandContext, flow: str, message_id: int) -> Reply:
+    ctx.app.labeller.undo(ctx.person, undo_key(message_id))
     message = ctx.app.labeller.logged(message_id)
-    return _card(ctx, flow, ctx.app.review.card_for(message), ctx.words("label.removed"), [])
+    note = ctx.words("teach.undone" if message.label else "label.removed")
+    return _card(ctx, flow, ctx.app.review.card_for(message), note, [])
+
+
+def undo_key(message_id: int) -> str:
+    """A rewording passes none, as it is the second half of a label, and is undone with it."""
+    return f"message-{message_id}"
 
 
 def labelled(ctx: CommandContext, flow: str, message: Message) -> Reply:

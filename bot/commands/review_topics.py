@@ -8,7 +8,6 @@ from bot.commands.registry import press
 from bot.i18n import Markdown, lines, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
-from bot.store import records
 from bot.teaching.review import Topic
 from nlp.examples import OFF_TOPIC
 
@@ -47,14 +46,13 @@ def label_topic(ctx: CommandContext, topic_id: int, identifier: str) -> Reply:
         [row.id for row in ctx.app.review.topic(topic_id).questions],
         ctx.knowledge.index.tag_of_id(identifier),
     )
-    ctx.app.labeller.label_all(ids, tag, ctx.person)
-    ctx.remember(records.LABELLED_TOPIC, str(topic_id), ids)
+    ctx.app.labeller.label_all(ids, tag, ctx.person, undo_key=f"topic-{topic_id}")
     return _listing(ctx, ctx.words("topics.labelled", count=len(ids), tag=tag), undo=topic_id)
 
 
 @press("topic_undo", Role.MODERATOR)
 def undo_topic(ctx: CommandContext, topic_id: int) -> Reply:
-    ctx.app.labeller.unlabel(ctx.recall(records.LABELLED_TOPIC, str(topic_id)))
+    ctx.app.labeller.undo(ctx.person, f"topic-{topic_id}")
     return _listing(ctx, ctx.words("teach.undone"))
 
 

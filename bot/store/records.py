@@ -194,8 +194,7 @@ JOINED = Record("joined", bool, HOUR)  # platform:community
 # Moderators' work.
 PROMPT = Record("prompt", str, 10 * MINUTE)  # person: the payload that their next message goes to
 NEW_INTENT = Record("draft", NewIntent, DAY)  # source:number:person
-LABELLED_TOPIC = Record("labelled", list[int], DAY)  # topic:person: the messages
-FORMER_LABEL = Record("relabel", FormerLabel, DAY)  # author:number:message id
+FORMER_LABEL = Record("relabel", FormerLabel, DAY)  # author:undo key:message id
 HELD_CARD = Record("card", bool, 10 * MINUTE)  # question
 SKIPPED = Record("skip", bool, DAY)  # person:question
 TOPIC_SUMMARIES = Record("topics", dict[int, tuple[int, int]], 365 * DAY)  # by topic: its people and central message

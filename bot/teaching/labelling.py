@@ -6,9 +6,11 @@ from sqlalchemy import Connection
 
 from bot.errors import Refusal
 from bot.knowledge.base import KnowledgeBase
+from bot.people import join_key, split_person
 from bot.settings import Settings
-from bot.store import labels, messages, questions
+from bot.store import labels, messages, questions, records
 from bot.store.messages import Message
+from bot.store.records import FormerLabel
 from bot.training.examples import may_train
 from nlp.text import normalise
 
@@ -22,14 +24,19 @@ class Labeller:
         with self._kb.db.read() as connection:
             return _require(connection, message_id)
 
-    def label(self, message_id: int, tag: str, author: str, rewording: str | None = None) -> Message:
+    def label(
+        self, message_id: int, tag: str, author: str, rewording: str | None = None, *, undo_key: str = ""
+    ) -> Message:
         """Returns the labelled message. Without a new rewording, the old one stays."""
-        return self.label_all([message_id], tag, author, rewording)[0]
+        return self.label_all([message_id], tag, author, rewording, undo_key=undo_key)[0]
 
-    def label_all(self, ids: Sequence[int], tag: str, author: str, rewording: str | None = None) -> list[Message]:
+    def label_all(
+        self, ids: Sequence[int], tag: str, author: str, rewording: str | None = None, *, undo_key: str = ""
+    ) -> list[Message]:
+        """With an `undo_key`, the author can take it back for a day."""
         tag = self._kb.current.index.require_tag(tag)
         with self._kb.changing() as connection:
-            for message in [_require(connection, message_id) for message_id in ids]:
+            for message in _before_change(connection, ids, author, undo_key):
                 if rewording is not None:
                     self.check_own_words(message, rewording)
                 words = rewording.strip() if rewording else message.rewording
@@ -42,13 +49,28 @@ class Labeller:
                 questions.close(connection, message.question)
             return [_require(connection, message_id) for message_id in ids]
 
-    def unlabel(self, ids: Collection[int]) -> None:
+    def unlabel(self, ids: Collection[int], author: str, *, undo_key: str = "") -> None:
         """Removes labels, and returns their questions to the review queue."""
         with self._kb.changing() as connection:
-            for message in [_require(connection, message_id) for message_id in ids]:
+            for message in _before_change(connection, ids, author, undo_key):
                 if message.label is not None:
                     labels.remove(connection, message.id)
                     questions.reopen(connection, message, 1.0)
+
+    def undo(self, author: str, undo_key: str) -> None:
+        """Gives each message the label and rewording that it had before, or none if it had none."""
+        with self._kb.db.write() as connection:
+            keys = records.FORMER_LABEL.holders(connection, _undo_prefix(author, undo_key))
+            before = [former for key in keys if (former := records.FORMER_LABEL.pop(connection, key))]
+        if not before:
+            raise Refusal("teach.nothing_to_undo")
+        self.unlabel([former.message_id for former in before], author)
+        for former in before:
+            if former.tag and self._kb.current.index.find_tag(former.tag):
+                self.label(former.message_id, former.tag, author, former.rewording)
+                if former.set_aside:
+                    with self._kb.changing() as connection:
+                        labels.set_aside(connection, [former.message_id])
 
     def needs_rewording(self, message: Message) -> bool:
         return not message.rewording and not may_train(self._settings, message)
@@ -58,6 +80,23 @@ class Labeller:
             raise Refusal("label.blank")
         if normalise(rewording) == normalise(message.text) and not may_train(self._settings, message):
             raise Refusal("label.same_words")
+
+
+def _before_change(connection: Connection, ids: Collection[int], author: str, undo_key: str) -> list[Message]:
+    """The messages. Each one's label is kept for the undo under its member's name, so that /forget erases it too."""
+    found = [_require(connection, message_id) for message_id in ids]
+    if undo_key:
+        prefix = _undo_prefix(author, undo_key)
+        for key in records.FORMER_LABEL.holders(connection, prefix):  # A key stands for its latest use alone.
+            records.FORMER_LABEL.pop(connection, key)
+        for message in found:
+            former = FormerLabel(message.id, message.label, message.rewording, message.set_aside)
+            records.FORMER_LABEL.put(connection, former, f"{prefix}{message.id}", person=message.person)
+    return found
+
+
+def _undo_prefix(author: str, undo_key: str) -> str:
+    return join_key(*split_person(author), undo_key, "")
 
 
 def _require(connection: Connection, message_id: int) -> Message:

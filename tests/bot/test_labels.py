@@ -124,3 +124,12 @@ def test_the_context_menu_lets_the_moderator_choose_the_intent(bot):
     found = moderator.presses(moderator.presses(card, "Another intent"), "Search", "parcel")
     moderator.presses(found, "1")
     assert bot.told().text == "See the tracking page."
+
+
+def test_undo_brings_back_the_label_and_rewording_that_were_there(bot):
+    bot.member.says("qwzx vbnk")
+    bot.moderator.says("/label 1 hours as when can I come by")
+    undone = bot.moderator.presses(done := bot.moderator.says("/label 1 refund as pay me back"), "Undo")
+    assert (bot.log()[0].label, bot.log()[0].rewording) == ("hours", "when can I come by")
+    assert "qwzx vbnk" in undone
+    assert bot.moderator.presses(done, "Undo").mode == "toast" and bot.log()[0].label == "hours"
