@@ -18,17 +18,20 @@ def log(
     unanswered: Annotated[bool, typer.Option("--unanswered", help="Only what the bot was not sure of.")] = False,
     unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what has no label.")] = False,
     platform: Annotated[str, typer.Option(metavar="NAME", help="Only from this platform, or the terminal.")] = "",
-    search: Annotated[str, typer.Option(metavar="TEXT", help="Only messages that contain this.")] = "",
+    search: Annotated[str, typer.Option(metavar="TEXT", help="Only messages that contain each of these words.")] = "",
 ) -> None:
     """Show logged messages, oldest first."""
+    from bot.i18n import storable
     from bot.people import platform_names
     from bot.store import messages
 
     if platform and platform not in platform_names():
         raise typer.BadParameter(f"choose one of {', '.join(platform_names())}.", param_hint="--platform")
-    wanted = messages.matching(search=search, platform=platform, unanswered=unanswered, unlabelled=unlabelled)
     limit = limit or (None if as_json else _SHOWN)
     with open_myna(context, tolerant=True) as app, app.db.read() as connection:
+        wanted = messages.matching(
+            connection, search=storable(search), platform=platform, unanswered=unanswered, unlabelled=unlabelled
+        )
         found = False
         for message in (
             messages.latest(connection, limit, *wanted)[::-1] if limit else messages.rows(connection, *wanted)

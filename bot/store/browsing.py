@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from bot.store import messages
 from bot.store.messages import Message
@@ -41,8 +41,9 @@ def page(
 
     The log has no index of its words: one would slow every reply, and keep words that /forget must erase.
     """
-    conditions = messages.matching(unanswered=kind == "unanswered", unlabelled=kind == "unlabelled")
-    conditions += [_holds(connection, word) for word in search.split()]
+    conditions = messages.matching(
+        connection, search=search, unanswered=kind == "unanswered", unlabelled=kind == "unlabelled"
+    )
     # As an expression, so that the database goes by id and not through the index that starts with the platform.
     conditions += [log.c.platform.concat("") == platform] if platform else []
     conditions += [log.c.intent == tag] if tag else []
@@ -67,18 +68,3 @@ def examples_under(connection: Connection, version: int, tags: Collection[str]) 
     for example in examples_of(connection, version, training_examples.c.tag.in_(tags)):
         found.setdefault(example.tag, []).append(example)
     return found
-
-
-def _holds(connection: Connection, word: str) -> ColumnElement[bool]:
-    """In any letter case. SQLite's LIKE is the quicker, but knows the cases of ASCII letters only."""
-    if connection.dialect.name != "sqlite":
-        return log.c.text.icontains(word, autoescape=True)
-    if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
-        escaped = "".join(f"/{letter}" if letter in "/%_" else letter for letter in word)
-        return log.c.text.like(f"%{escaped}%", escape="/")
-    return log.c.text.bool_op("GLOB")(f"*{''.join(map(_either_case, word))}*")
-
-
-def _either_case(letter: str) -> str:
-    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
-    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter

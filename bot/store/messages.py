@@ -86,16 +86,21 @@ def find(connection: Connection, platform: str, chat: str, event: str) -> Messag
 
 
 def matching(
-    *, search: str = "", platform: str | None = None, unanswered: bool = False, unlabelled: bool = False
+    connection: Connection,
+    *,
+    search: str = "",
+    platform: str | None = None,
+    unanswered: bool = False,
+    unlabelled: bool = False,
 ) -> list[ColumnElement[bool]]:
-    """Conditions for `latest` and `rows`."""
+    """Conditions for `latest` and `rows`. A message must have every word of the search."""
     filters = (
-        (search, messages.c.text.icontains(search, autoescape=True)),
         (platform, messages.c.platform == platform),
         (unanswered, messages.c.decision != "answer"),
         (unlabelled, labels.c.tag.is_(None)),
     )
-    return [condition for given, condition in filters if given]
+    words = [_holds(connection, word) for word in search.split()]
+    return words + [condition for given, condition in filters if given]
 
 
 def latest(connection: Connection, limit: int, *conditions: ColumnElement[bool]) -> Sequence[Message]:
@@ -149,3 +154,18 @@ def move(connection: Connection, platform: str, old: str, new: str) -> None:
     """Follows a group to its new id, where message numbers start again."""
     there = messages.c.platform == platform, messages.c.chat == old
     connection.execute(update(messages).where(*there).values(chat=new, event=f"{old}:" + messages.c.event))
+
+
+def _holds(connection: Connection, word: str) -> ColumnElement[bool]:
+    """In any letter case. SQLite's LIKE is the quicker, but knows the cases of ASCII letters only."""
+    if connection.dialect.name != "sqlite":
+        return messages.c.text.icontains(word, autoescape=True)
+    if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
+        escaped = "".join(f"/{letter}" if letter in "/%_" else letter for letter in word)
+        return messages.c.text.like(f"%{escaped}%", escape="/")
+    return messages.c.text.bool_op("GLOB")(f"*{''.join(map(_either_case, word))}*")
+
+
+def _either_case(letter: str) -> str:
+    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter

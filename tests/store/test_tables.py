@@ -36,7 +36,13 @@ def test_a_message_is_logged_once_and_comes_back_as_it_was(connection):
 @pytest.mark.parametrize(("search", "found"), [("50%_OFF", 1), ("%", 1), ("\\", 1), ("영업", 1), ("5_%", 0)])
 def test_a_search_takes_wildcards_as_text(connection, search, found):
     messages.add(connection, [said(ODD, 1), said("other", 2)])
-    assert len(messages.latest(connection, 10, *messages.matching(search=search))) == found
+    assert len(messages.latest(connection, 10, *messages.matching(connection, search=search))) == found
+
+
+@pytest.mark.parametrize("search", ["привет", "ÉCOLE", "école ПРИВЕТ"])
+def test_a_search_takes_any_letter_case_in_any_script(connection, search):
+    messages.add(connection, [said("Привет, École", 1), said("other", 2)])
+    assert [row.id for row in messages.rows(connection, *messages.matching(connection, search=search))] == [1]
 
 
 def test_erasing_a_person_takes_their_labels_and_hands_on_their_questions(connection):
