@@ -1,5 +1,6 @@
 """The log of messages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -80,11 +81,6 @@ def get(connection: Connection, message_id: int) -> Message | None:
     return connection.execute(LABELLED.where(messages.c.id == message_id)).first()
 
 
-def find(connection: Connection, platform: str, chat: str, event: str) -> Message | None:
-    same = messages.c.platform == platform, messages.c.chat == chat, messages.c.event == event
-    return connection.execute(LABELLED.where(*same)).first()
-
-
 def matching(
     connection: Connection,
     *,
@@ -157,15 +153,18 @@ def move(connection: Connection, platform: str, old: str, new: str) -> None:
 
 
 def _holds(connection: Connection, word: str) -> ColumnElement[bool]:
-    """In any letter case. SQLite's LIKE is the quicker, but knows the cases of ASCII letters only."""
-    if connection.dialect.name != "sqlite":
-        return messages.c.text.icontains(word, autoescape=True)
+    """In any letter case. LIKE is the quicker, but knows only ASCII's cases in SQLite and in PostgreSQL's C locale."""
+    sqlite = connection.dialect.name == "sqlite"
     if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
         escaped = "".join(f"/{letter}" if letter in "/%_" else letter for letter in word)
-        return messages.c.text.like(f"%{escaped}%", escape="/")
-    return messages.c.text.bool_op("GLOB")(f"*{''.join(map(_either_case, word))}*")
+        return (messages.c.text.like if sqlite else messages.c.text.ilike)(f"%{escaped}%", escape="/")
+    if sqlite:
+        pattern = "".join(_either_case(letter) or (f"[{letter}]" if letter in "*?[" else letter) for letter in word)
+        return messages.c.text.bool_op("GLOB")(f"*{pattern}*")
+    return messages.c.text.regexp_match("".join(_either_case(letter) or re.escape(letter) for letter in word))
 
 
 def _either_case(letter: str) -> str:
+    """Empty for a character that has no other case."""
     cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
-    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
+    return f"[{''.join(sorted(cases))}]" if len(cases) > 1 else ""
