@@ -1,4 +1,4 @@
-"""The bot's own words, from catalogue files that an operator can override."""
+"""The bot's own words. A language is a folder with a file for each area. An operator overrides it in one file."""
 
 import re
 import tomllib
@@ -42,12 +42,13 @@ class Words:
 
 class Catalogue:
     def __init__(self, overrides: Path | None = None) -> None:
-        phrases = {path.stem: _read(path) for path in PACKAGED.glob("*.toml")}
-        phrases |= {path.stem: phrases[path.stem] | _read(path) for path in _DASHBOARD.glob("*.toml")}
+        phrases: dict[str, dict[str, str]] = {}
+        for path in sorted([*PACKAGED.glob("*/*.toml"), *_DASHBOARD.glob("*/*.toml")]):
+            phrases.setdefault(path.parent.name, {}).update(_read(path))
         for path in sorted(overrides.glob("*.toml")) if overrides else ():
             own = _read(path)
             if unknown := own.keys() - phrases[FALLBACK].keys():
-                lists = f"{PACKAGED / 'en.toml'} and {_DASHBOARD / 'en.toml'}"
+                lists = f"The files in {PACKAGED / FALLBACK} and {_DASHBOARD / FALLBACK}"
                 raise UserError(f"{path}: there is no phrase {min(unknown)}. {lists} list them.")
             phrases[path.stem.lower()] = phrases.get(path.stem.lower(), {}) | own
         self.languages = {language: Words(language, phrases[FALLBACK] | own) for language, own in phrases.items()}
@@ -83,5 +84,5 @@ def _read(path: Path) -> dict[str, str]:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UserError(f"{path} is not valid TOML in UTF-8: {error}") from None
     if loose := [name for name, section in sections.items() if not isinstance(section, dict)]:
-        raise UserError(f"{path}: {loose[0]} must stand under its [section], as in {PACKAGED / 'en.toml'}.")
+        raise UserError(f"{path}: {loose[0]} must stand under its [section], as in the files in {PACKAGED / FALLBACK}.")
     return {f"{name}.{key}": str(text) for name, section in sections.items() for key, text in section.items()}
