@@ -39,9 +39,9 @@ def test_a_search_takes_wildcards_as_text(connection, search, found):
     assert len(messages.latest(connection, 10, *messages.matching(connection, search=search))) == found
 
 
-@pytest.mark.parametrize("search", ["привет", "ÉCOLE", "école ПРИВЕТ"])
+@pytest.mark.parametrize("search", ["привет", "(ÉCOLE*", "école ПРИВЕТ"])
 def test_a_search_takes_any_letter_case_in_any_script(connection, search):
-    messages.add(connection, [said("Привет, École", 1), said("other", 2)])
+    messages.add(connection, [said("Привет, (École*)", 1), said("other", 2)])
     assert [row.id for row in messages.rows(connection, *messages.matching(connection, search=search))] == [1]
 
 
@@ -69,7 +69,7 @@ def test_messages_and_consent_follow_a_group_to_its_new_id(connection):
     consents.give(connection, "telegram:3", "3")
     messages.move(connection, "telegram", "3", "-100")
     consents.move(connection, "3", "-100")
-    assert messages.find(connection, "telegram", "-100", "3:1").consented
+    assert [(row.chat, row.event, row.consented) for row in messages.rows(connection)] == [("-100", "3:1", True)]
 
 
 def test_the_inbox_gives_each_conversation_in_order_and_ignores_a_repeat(connection):
