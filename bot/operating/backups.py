@@ -1,6 +1,5 @@
 """Backups, their way back, and the move to PostgreSQL. A backup is a SQLite file, whichever database it is of."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -23,7 +22,7 @@ from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
 from nlp.faq.writing import dump_faq
-from nlp.formats.files import replacing
+from nlp.formats.files import move_into_place, replacing
 from nlp.formats.importing import keep_backup
 
 Tell = Callable[[str], None]
@@ -49,9 +48,7 @@ def back_up(db: Database, file: Path) -> None:
             duplicate.scrub(thoroughly=True)
         with closing(sqlite3.connect(folder / FILE)) as finished:
             finished.execute("PRAGMA journal_mode = DELETE")  # So that reading it makes no side files.
-        with (folder / FILE).open("r+b") as written:
-            os.fsync(written.fileno())
-        (folder / FILE).replace(target)
+        move_into_place((folder / FILE).open("r+b"), target)
 
 
 def restore(settings: Settings, file: Path, tell: Tell, *, replace: bool) -> None:

@@ -76,13 +76,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 if target.is_file():
                     shutil.copymode(target, draft)
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
+                move_into_place(file, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def move_into_place(finished: BinaryIO, target: Path) -> None:
+    """Closes a file and renames it, on one disk. Even a power cut leaves `target` as it was, or whole."""
+    with finished:
+        finished.flush()
+        os.fsync(finished.fileno())
+    Path(finished.name).replace(target)
 
 
 @contextmanager
