@@ -1,0 +1,1 @@
+"""A community's own documents: read from folders and sites, cut into passages, searched and quoted."""
