@@ -270,14 +270,33 @@ class Adapter(Protocol):
     async def listen(self) -> None:
         """Passes events to the core until cancelled, reconnecting as needed. Raises `SetupError`."""
 
-    async def reply(self, event: Event, replies: Sequence[Reply]) -> None:
-        """Answers an event; called once for each, perhaps with no replies.
+    async def reply(self, event: Event, replies: Sequence[Reply]) -> list[list[BotMessage]]:
+        """Answers an event; called once for each, perhaps with no replies. Returns the messages of each reply.
 
+        A toast, or a message that Discord shows to one person, is not among them, as it cannot be changed later.
         Raises `Undeliverable`, or `SetupError` if the token was revoked: with a new one, the reply would get through.
         """
 
-    async def send(self, to: Chat | Person, reply: Reply) -> None:
-        """Posts to a chat, or privately to a person. Raises what `reply` does."""
+    async def send(self, to: Chat | Person, reply: Reply, quoting: str = "") -> list[BotMessage]:
+        """Posts to a chat, or privately to a person, perhaps in reply to a message there. Raises what `reply` does."""
+
+    async def rewrite(self, message: BotMessage, reply: Reply) -> list[BotMessage]:
+        """What does not fit follows in new messages. With no text, only the buttons change. Raises as `reply` does."""
+
+    async def delete(self, message: BotMessage) -> None:
+        """One that is gone already is no failure. Raises what `reply` does."""
+
+    async def fetch(self, attachment: Attachment, limit: int) -> bytes | None:
+        """None if it has more than `limit` bytes, or cannot be had."""
+
+    async def access(self, where: Chat | Event, role: str = "") -> Access | None:
+        """None if the platform would not say. An event may carry the answer for its own chat."""
+
+    def person_link(self, person: Person) -> str:
+        """The address of their profile, or empty. Name them in `Reply.about` too."""
+
+    def message_link(self, chat: Chat, message_id: str) -> str:
+        """An address that works for the chat's members, or empty."""
 
     async def member(self, community: str, user: str) -> Person | None:
         """The person as a member of that group or server, or None if they are not one."""

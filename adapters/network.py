@@ -3,20 +3,22 @@
 import asyncio
 import logging
 import random
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from time import monotonic
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from time import monotonic, time
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
-from adapters.base import Core, Event, Undeliverable
+from adapters.base import BotMessage, Core, Event, Undeliverable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Json = dict[str, Any]
 
+DAY = 24 * 3600
 TIMEOUT = 20.0
 """Seconds that one request may take."""
+UPLOAD_TIMEOUT = 120.0
 PATIENCE = 45.0
 """Seconds for which a request that keeps failing is repeated while the platform otherwise works."""
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0
@@ -75,27 +77,32 @@ async def wait_out(platform: str, request: Callable[[], Awaitable[T]]) -> T:
         await backoff.pause(wait)
 
 
-def describe(error: Exception) -> str:
-    """Why a request failed, without its address, which may hold a token."""
-    if isinstance(error, TimeoutError):
-        return "no answer in time"
-    return f"no connection ({getattr(error, 'strerror', None) or type(error).__name__})"
+@contextmanager
+def delivering(refusal: type[Exception]) -> Iterator[list[BotMessage]]:
+    """Gives a list for a reply's messages. A platform's `refusal` becomes `Undeliverable`, which carries the list."""
+    sent: list[BotMessage] = []
+    try:
+        yield sent
+    except (refusal, Undeliverable) as error:
+        failure = Undeliverable(str(error)[:300])
+        failure.sent = sent
+        raise failure from None
 
 
-def proxy_for(url: str) -> str | None:
-    """The proxy that HTTPS_PROXY names. aiohttp could look for it too, but in a thread and for every request."""
-    address = urlsplit(url)
-    return getproxies().get("https") if address.scheme == "https" and not proxy_bypass(address.netloc) else None
+def written_at(moment: datetime) -> float:
+    """No platform holds an event for two days, so one that seems older only shows that some clock is wrong."""
+    seconds = moment.timestamp()
+    return seconds if time() - seconds < 2 * DAY else 0
 
 
-class Errands:
+class BackgroundTasks:
     """Tasks that nothing waits for."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, errand: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(errand)
+    def start(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from adapters.markup import MARKUP
+from adapters.markup import Mark
 
 _PAUSES = [re.compile(pause) for pause in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s|[，、]")]
 
@@ -28,21 +29,13 @@ def _cut(text: str, start: int, limit: int, whole: Sequence[tuple[int, int]]) ->
     return min((a for a, b in kept if b > end), default=end)
 
 
-def split_markdown(markdown: str, limit: int) -> list[str]:
-    """Parts that are each valid Markdown: a code block that fits no message is closed and opened again."""
-    if len(markdown) <= limit:
-        return [markdown] if markdown.strip() else []
-
-    def refence(match: re.Match[str]) -> str:
-        if not match["pre"] or len(match[0]) <= limit:
-            return match[0]
-        code, opening = match["pre"], f"```{match['language'] or ''}\n"
-        blocks = (code[a:b].removesuffix("\n") for a, b in stretches(code, limit - len(opening) - len("\n```")))
-        return "\n".join(f"{opening}{block}\n```" for block in blocks)
-
-    markdown = MARKUP.sub(refence, markdown)
-    whole = [match.span() for pattern in (MARKUP, re.compile(r"\\.")) for match in pattern.finditer(markdown)]
-    return [markdown[a:b] for a, b in stretches(markdown, limit, whole)]
+def marks_within(marks: Sequence[Mark], start: int, end: int) -> list[Mark]:
+    """The marks of one part, counted from its start."""
+    return [
+        replace(mark, start=max(mark.start, start) - start, end=min(mark.end, end) - start)
+        for mark in marks
+        if mark.start < end and mark.end > start
+    ]
 
 
 def shorten(text: str, limit: int) -> str:

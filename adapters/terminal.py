@@ -7,16 +7,38 @@ import threading
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
 
-from adapters.base import Button, Channel, Chat, Core, Event, Person, Reply, Status, split_command
+from adapters.base import (
+    Access,
+    Attachment,
+    BotMessage,
+    Button,
+    Channel,
+    Chat,
+    Core,
+    Event,
+    Person,
+    Reply,
+    Status,
+    split_command,
+)
 from adapters.markup import parse
 
 OPERATOR = Person("operator", "operator")
 CHAT = Chat("terminal")
-_STYLES = {"strikethrough": "strike", "code": "cyan", "pre": "cyan", "link": "underline"}
+_STYLES = {
+    "strikethrough": "strike",
+    "code": "cyan",
+    "pre": "cyan",
+    "link": "underline",
+    "image": "underline",
+    "heading": "bold",
+    "quote": "italic",
+}
 # A member's words, shown on a review card, must not be able to drive the terminal.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n"), ord("\t")}, " ")
 
@@ -42,12 +64,12 @@ class TerminalAdapter:
                 await self._core.receive([event])
                 await self._core.settle()
 
-    async def reply(self, event: Event, replies: Sequence[Reply]) -> None:
-        for reply in replies:
-            await self.send(CHAT, reply)
+    async def reply(self, event: Event, replies: Sequence[Reply]) -> list[list[BotMessage]]:
+        return [await self.send(CHAT, reply) for reply in replies]
 
-    async def send(self, to: Chat | Person, reply: Reply) -> None:
+    async def send(self, to: Chat | Person, reply: Reply, quoting: str = "") -> list[BotMessage]:
         text, marks = parse(reply.text, spell_links=True)
+        text = "\n".join(filter(None, [text, *(f"[{file.name}]" for file in reply.files)]))
         text = text.translate(_CONTROLS)
         if text and self._interactive:
             styled = Text(text)
@@ -64,6 +86,26 @@ class TerminalAdapter:
                 for number, button in self._buttons.items()
             )
             self._console.print(Text(labels.translate(_CONTROLS), style="dim"))
+        return [BotMessage(CHAT, uuid.uuid4().hex)] if text else []
+
+    async def rewrite(self, message: BotMessage, reply: Reply) -> list[BotMessage]:
+        await self.send(CHAT, replace(reply, mode="replace"))
+        return [message]
+
+    async def delete(self, message: BotMessage) -> None:
+        """What was printed stays."""
+
+    async def fetch(self, attachment: Attachment, limit: int) -> bytes | None:
+        return None
+
+    async def access(self, where: Chat | Event, role: str = "") -> Access | None:
+        return Access()
+
+    def person_link(self, person: Person) -> str:
+        return ""
+
+    def message_link(self, chat: Chat, message_id: str) -> str:
+        return ""
 
     async def member(self, community: str, user: str) -> Person | None:
         return OPERATOR if user == OPERATOR.id else None

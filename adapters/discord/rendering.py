@@ -1,104 +1,104 @@
-"""Replies, forms and the command menu in Discord's shapes."""
+"""A reply in Discord's own Markdown, which has headings, lists and quotes, but no tables or images."""
 
 import re
-from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from discord import AppCommandOptionType, AppCommandType, ButtonStyle, ComponentType, TextStyle
-
-from adapters.base import MenuEntry, Reply, well_formed
-from adapters.markup import MARKUP
-from adapters.network import Json
-from adapters.splitting import shorten, split_markdown
+from adapters.base import Reply, well_formed
+from adapters.markup import Cell, Writer, as_html, parse, words_in
+from adapters.splitting import stretches
 
 LIMIT = 2000
-_LOCALES = {"ko": "ko", "zh": "zh-CN"}
-# A button's id is its place, as ids must differ within a message, then `?` if it opens a form, then its payload.
-_BUTTON_ID = re.compile(r"[0-4]{2}([?!])")
-_DIFFERENCES = re.compile(rf"{MARKUP.pattern} | (?P<times>(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9]))", MARKUP.flags)
+_LONGEST_BLOCK = LIMIT - 50
+"""Leaves room for the fences and a language."""
+_MARKERS = {"bold": "**", "italic": "*", "strikethrough": "~~"}
+# Discord's own markup passes through: <#channel>, <:emoji:1>, ||spoiler|| and -# small print.
+_WOULD_BE_MARKUP = re.compile(r"<a?:\w+:[0-9]+>|([\\*`]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|~(?=~)|(?<=~)~)")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
-def render(reply: Reply) -> list[Json]:
-    """The bodies of the messages that carry a reply."""
-    text = _DIFFERENCES.sub(_in_discords_dialect, well_formed(reply.text))
-    text = f"<@&{reply.ping_role}> {text}" if reply.ping_role else text
-    bodies: list[Json] = [
-        {"content": part, "allowed_mentions": {"parse": [], "replied_user": False}}
-        for part in split_markdown(text, LIMIT)
-    ]
-    if bodies and reply.ping_role:
-        bodies[0]["allowed_mentions"]["roles"] = [reply.ping_role]
-    if bodies and reply.buttons:
-        bodies[-1]["components"] = components(reply)
-    return bodies
+class _Writer(Writer):
+    """Its marks tell what a cut between two messages would break."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._closers: list[str] = []
+
+    def words(self, text: str) -> None:
+        self.put(_WOULD_BE_MARKUP.sub(lambda match: f"\\{match[1]}" if match[1] else match[0], text))
+
+    def literal(self, text: str) -> None:
+        self.put(_PUNCTUATION.sub(r"\\\g<0>", text))
+
+    def begin(self, kind: str, detail: str = "") -> None:
+        marker = "" if self.inside(kind) else _MARKERS.get(kind, "")
+        super().begin(kind, detail)
+        self._closers.append(marker)
+        self.put(marker)
+
+    def end(self) -> None:
+        self.put(self._closers.pop())
+        super().end()
+
+    def code(self, text: str) -> None:
+        text = text.replace("``", "`\u200b`")
+        super().code(f"`` {text} ``" if "`" in text else f"`{text}`")
+
+    def code_block(self, text: str, language: str) -> None:
+        """One that fits no message is closed and opened again."""
+        text = text.replace("```", "`\u200b``")
+        for start, end in stretches(text, _LONGEST_BLOCK):
+            self.put("\n" if start else "", indented=False)
+            super().code_block(f"```{language}\n" + text[start:end].removesuffix("\n") + "\n```", language)
+
+    def heading(self, level: int, title: Cell) -> None:
+        if not title:
+            return
+        # Discord has three levels, and a heading has one line.
+        fits = level <= 3 and "\n" not in words_in(title)
+        with self.marked("heading" if fits else "bold"):
+            self.put(f"{'#' * level} " if fits else "")
+            self.inline(title)
+
+    def link(self, kind: str, address: str, label: Cell) -> None:
+        """Discord shows the picture that a link leads to. It refuses a label that is itself an address."""
+        with self.marked(kind):
+            if address.lower().startswith("tg:"):
+                self.inline(label)
+            elif "://" in words_in(label):
+                self.put(address)
+            else:
+                self.put("[")
+                self.inline(label)
+                self.put(f"]({address.replace('(', '%28').replace(')', '%29')})")
+
+    def address(self, address: str) -> None:
+        self.put(f"<{address}>")
+
+    def bullet(self, written: str, depth: int) -> str:
+        return "-" if depth else written
+
+    def quote_margin(self, depth: int) -> str:
+        return "│ " if depth else "> "
 
 
-def _in_discords_dialect(match: re.Match[str]) -> str:
-    """Discord would underline `__this__`, and slant the 3 in `2*3*4`."""
-    if match["times"]:
-        return r"\*" * len(match[0])
-    return f"**{match['bold_']}**" if match["bold_"] else match[0]
+def render(reply: Reply) -> list[str]:
+    """The content of each message that carries a reply."""
+    pings = f"<@&{reply.ping_role}> " if reply.ping_role else ""
+    pings += f"<@{reply.ping_person.id}> " if reply.ping_person else ""
+    return list(_parts(reply.text, pings))
 
 
-def components(reply: Reply) -> list[Json]:
-    return [
-        _row(
-            {
-                "type": ComponentType.button.value,
-                "style": ButtonStyle.secondary.value,
-                "label": shorten(well_formed(button.label).strip() or "…", 80),
-                "custom_id": f"{down}{across}{'?' if button.form else '!'}{button.payload}",
-            }
-            for across, button in enumerate(row)
-        )
-        for down, row in enumerate(filter(None, reply.buttons))
-    ]
+def preview(markdown: str) -> list[str]:
+    """Each message that Discord would show for an answer, as HTML."""
+    return [as_html(*parse(part)) for part in render(Reply(markdown))]
 
 
-def payload_of(custom_id: str) -> str:
-    return custom_id[3:] if _BUTTON_ID.match(custom_id) else custom_id
-
-
-def form_behind(press: Json) -> Json | None:
-    """The form that a pressed button opens, if it has one. It takes the button's label and id."""
-    custom_id = press["data"]["custom_id"]
-    if not ((match := _BUTTON_ID.match(custom_id)) and match[1] == "?"):
-        return None
-    buttons = (button for row in press.get("message", {}).get("components", ()) for button in row["components"])
-    title = shorten(next((b["label"] for b in buttons if b.get("custom_id") == custom_id), "…"), 45)
-    box = {"type": ComponentType.text_input.value, "custom_id": "text", "style": TextStyle.long.value}
-    labelled = {"type": ComponentType.label.value, "label": title, "component": box}
-    return {"custom_id": custom_id, "title": title, "components": [labelled]}
-
-
-def commands(menu: Sequence[MenuEntry]) -> Iterator[Json]:
-    """Staff commands are listed for all: Discord can hide them only by a server's permissions, which are not Myna's."""
-    # In servers that added the bot and in its direct messages, not wherever a user takes it.
-    places = {"contexts": [0, 1], "integration_types": [0]}
-    for entry in menu:
-        described = {
-            "description": shorten(entry.help["en"], 100),
-            "description_localizations": {
-                locale: shorten(entry.help[language], 100)
-                for language, locale in _LOCALES.items()
-                if entry.help.get(language)
-            },
-        }
-        option = {
-            "type": AppCommandOptionType.string.value,
-            "name": re.sub(r"[^\w-]+", "-", entry.argument.lower()).strip("-")[:32],
-            "required": entry.required,
-            "autocomplete": entry.completes,
-        }
-        options = [option | described] if entry.argument else []
-        yield {"type": AppCommandType.chat_input.value, "name": entry.name, "options": options} | described | places
-        if entry.on_messages:
-            yield {"type": AppCommandType.message.value, "name": entry.name.capitalize()} | places
-
-
-def choices(offers: Sequence[tuple[str, str]]) -> list[Json]:
-    fitting = [(label, value) for label, value in offers if 0 < len(value) <= 100]
-    return [{"name": shorten(label.strip() or value, 100), "value": value} for label, value in fitting[:25]]
-
-
-def _row(buttons: Iterator[Json]) -> Json:
-    return {"type": ComponentType.action_row.value, "components": list(buttons)}
+@lru_cache(maxsize=512)
+def _parts(markdown: str, pings: str) -> tuple[str, ...]:
+    text, marks = _Writer().write(well_formed(markdown))
+    if pings and not text[:1].isalpha():  # A heading, a list or a quote works only at the start of a line.
+        pings = f"{pings.strip()}\n"
+    text = pings + text
+    whole = [(mark.start + len(pings), mark.end + len(pings)) for mark in marks]
+    whole += [match.span() for match in re.finditer(r"\\.", text)]
+    return tuple(text[start:end] for start, end in stretches(text, LIMIT, whole))

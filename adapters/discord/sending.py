@@ -1,101 +1,267 @@
-"""Delivering replies to Discord, as ordinary messages or as the answer to an interaction."""
+"""Delivering replies and the command menu to Discord, as ordinary messages or as the answer to an interaction."""
 
+import io
+import logging
+import re
 import secrets
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from time import time
-from typing import Any
+from typing import TypeVar
 
 import discord
-from discord.http import Route
+from discord import AppCommandOptionType, AppCommandType, ui
 
-from adapters.base import Chat, Core, Event, Person, Reply, Undeliverable
-from adapters.discord.interactions import EPHEMERAL
-from adapters.discord.rendering import components, render
-from adapters.discord.rest import Rest
-from adapters.network import Json, persist
+from adapters import http
+from adapters.base import (
+    BotMessage,
+    Button,
+    Chat,
+    Core,
+    Event,
+    File,
+    MenuEntry,
+    Person,
+    Reply,
+    SetupError,
+    Undeliverable,
+    well_formed,
+)
+from adapters.discord import internals
+from adapters.discord.internals import BAD_TOKEN, ORIGINAL
+from adapters.discord.rendering import render
+from adapters.network import Json, Transient, delivering, persist
 from adapters.pacing import Pace
+from adapters.splitting import shorten
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 _CANNOT_READ_HISTORY = 160002
-_ORIGINAL = "/messages/@original"
+_MOST_FILES = 10
+_LOCALES = {"ko": "ko", "zh": "zh-CN"}
+_NOBODY = discord.AllowedMentions.none()
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """One message of a reply."""
+
+    content: str = ""
+    mentions: discord.AllowedMentions = _NOBODY
+    buttons: Sequence[Sequence[Button]] = ()
+    files: Sequence[File] = ()
+
+    def to_send(self) -> Json:
+        """Made anew for each attempt, since the library closes the files."""
+        arguments: Json = {"content": self.content, "allowed_mentions": self.mentions}
+        if self.buttons:
+            arguments["view"] = _view(self.buttons)
+        if self.files:
+            arguments["files"] = [discord.File(io.BytesIO(file.data), file.name) for file in self.files]
+        return arguments
+
+    def to_edit(self) -> Json:
+        if not (self.content or self.files):
+            return {"view": _view(self.buttons), "allowed_mentions": _NOBODY}
+        arguments = {"view": None} | self.to_send()
+        arguments["attachments"] = arguments.pop("files", [])
+        return arguments
 
 
 class Sender:
-    def __init__(self, rest: Rest, core: Core, per_second: float, outage: Callable[[], bool]) -> None:
-        self._rest, self._core, self._outage = rest, core, outage
+    def __init__(self, client: discord.Client, core: Core, per_second: float, outage: Callable[[], bool]) -> None:
+        self._client, self._core, self._outage = client, core, outage
         self._overall = Pace(1, 1 / per_second) if per_second else None
 
-    async def request(self, route: Route, body: object = None) -> Any:
-        async def attempt() -> Any:
-            if self._overall:
+    async def request(self, call: Callable[[], Awaitable[T]], *, by_token: bool = False) -> T:
+        """A request by an interaction's token counts against none of the bot's limits."""
+
+        async def attempt() -> T:
+            if self._overall and not by_token:
                 await self._overall.turn(self._core.processes)
-            return await self._rest.call(route, body)
+            with sorting_errors(by_token=by_token):
+                return await call()
 
         return await persist(attempt, self._outage)
 
-    async def answer(self, event: Event, replies: Sequence[Reply]) -> None:
-        live = time() < float(event.route.get("until", 0))
+    async def answer(self, event: Event, replies: Sequence[Reply]) -> list[list[BotMessage]]:
+        hook = None
+        if time() < float(event.route.get("until", 0)):
+            hook = internals.follow_ups(self._client, int(event.route["application"]), event.route["token"])
         # Until it is edited or deleted, a deferred command shows that the bot is thinking.
-        thinking = live and event.kind == "command"
+        thinking, results = event.kind == "command", []
         for reply in replies:
-            bodies = render(reply)
+            drafts = _drafts(reply)
             hidden = "hidden" in event.route or (reply.mode == "private" and not event.chat.private)
             toast = event.kind == "press" and reply.mode == "toast"
-            if live:
-                with suppress(discord.HTTPException, Undeliverable):
-                    await self._follow_up(event, reply, bodies, hidden=hidden or toast, thinking=thinking)
-            thinking = thinking and not reply.text.strip()
-            if bodies and not toast:
-                await self.post(event.sender if hidden else event.chat, bodies, None if hidden else event)
-        if thinking:
+            first, thinking = thinking, thinking and not drafts
+            with delivering(discord.HTTPException) as sent:
+                if hook:
+                    with suppress(discord.HTTPException, Undeliverable):
+                        await self._follow_up(sent, hook, event, reply, drafts, hidden=hidden or toast, thinking=first)
+                if drafts and not toast:
+                    quoting = "" if hidden or event.chat.private else event.route.get("message", "")
+                    await self._post(sent, event.sender if hidden else event.chat, drafts, quoting)
+            results.append(sent)
+        if hook and thinking:
             with suppress(discord.HTTPException, Undeliverable):
-                await self._with_token(event, "DELETE", _ORIGINAL)
+                await self.request(lambda: hook.delete_message(ORIGINAL), by_token=True)
+        return results
 
-    async def post(self, to: Chat | Person, bodies: Sequence[Json], answering: Event | None = None) -> None:
-        quoting = answering.route.get("message") if answering and not answering.chat.private else None
-        try:
-            channel = to.id if isinstance(to, Chat) else await self._private_channel(to)
-            route = Route("POST", "/channels/{channel_id}/messages", channel_id=channel)
-            for body in bodies:
-                # With a nonce, a request that is repeated after a time-out still makes one message.
-                await self._create(route, body | {"nonce": secrets.token_hex(12), "enforce_nonce": True}, quoting)
-                quoting = None
-        except discord.HTTPException as error:
-            raise Undeliverable(f"HTTP {error.status}, code {error.code}: {error.text[:200]}") from None
+    async def post(self, to: Chat | Person, reply: Reply, quoting: str) -> list[BotMessage]:
+        with delivering(discord.HTTPException) as sent:
+            await self._post(sent, to, _drafts(reply), quoting)
+        return sent
 
-    async def _create(self, route: Route, body: Json, quoting: str | None) -> None:
-        reference = {"message_reference": {"message_id": quoting, "fail_if_not_exists": False}} if quoting else {}
+    async def rewrite(self, message: BotMessage, reply: Reply) -> list[BotMessage]:
+        first, *others = _drafts(reply) or [_Draft(buttons=reply.buttons)]
+        with delivering(discord.HTTPException) as sent:
+            await self.request(lambda: self._message(message).edit(**first.to_edit()))
+            sent.append(message)
+            await self._post(sent, message.chat, others, "")
+        return sent
+
+    async def delete(self, message: BotMessage) -> None:
+        with delivering(discord.HTTPException), suppress(discord.NotFound):
+            await self.request(self._message(message).delete)
+
+    async def publish_menu(self, application: int) -> None:
+        """Replaces the whole list. Only a command that is new counts against Discord's daily limit."""
         try:
-            await self.request(route, body | reference)
+            await self.request(lambda: internals.publish(self._client, application, list(_commands(self._core.menu))))
+        except (discord.HTTPException, SetupError, Undeliverable) as error:
+            log.warning("Discord: could not publish the slash commands (%s). Typed commands still work.", error)
+
+    def _message(self, message: BotMessage) -> discord.PartialMessage:
+        return self._client.get_partial_messageable(int(message.chat.id)).get_partial_message(int(message.id))
+
+    async def _post(self, sent: list[BotMessage], to: Chat | Person, drafts: Sequence[_Draft], quoting: str) -> None:
+        if isinstance(to, Person):
+            user = discord.Object(to.id)
+            to = Chat(str((await self.request(lambda: self._client.create_dm(user))).id))
+        for draft in drafts:
+            try:
+                sent.append(await self._create(to, draft, quoting))
+            except discord.HTTPException as error:
+                # The bot may lack Attach Files, or the server's limit may be lower. The words can still go.
+                if draft.files and draft.content and error.status in (403, 413):
+                    sent.append(await self._create(to, replace(draft, files=()), quoting))
+                raise
+            quoting = ""
+
+    async def _create(self, chat: Chat, draft: _Draft, quoting: str) -> BotMessage:
+        channel = self._client.get_partial_messageable(int(chat.id))
+        # With the same nonce, a request that is repeated after a time-out still makes one message.
+        options: Json = {"nonce": secrets.token_hex(12)}
+        if quoting:
+            options["reference"] = discord.MessageReference(
+                message_id=int(quoting), channel_id=channel.id, fail_if_not_exists=False
+            )
+        try:
+            return BotMessage(chat, str((await self.request(lambda: channel.send(**draft.to_send(), **options))).id))
         except discord.HTTPException as error:
             if not quoting or error.code != _CANNOT_READ_HISTORY:
                 raise
-            await self.request(route, body)
+            return await self._create(chat, draft, "")
 
-    async def _private_channel(self, person: Person) -> str:
-        return str((await self.request(Route("POST", "/users/@me/channels"), {"recipient_id": person.id}))["id"])
+    async def _follow_up(
+        self,
+        sent: list[BotMessage],
+        hook: discord.Webhook,
+        event: Event,
+        reply: Reply,
+        drafts: list[_Draft],
+        *,
+        hidden: bool,
+        thinking: bool,
+    ) -> None:
+        """Takes each draft off the list once it is delivered, so that the rest can go another way."""
 
-    async def _follow_up(self, event: Event, reply: Reply, bodies: list[Json], *, hidden: bool, thinking: bool) -> None:
-        """Takes each body off the list once it is delivered, so that the rest can go another way."""
-        if event.kind == "press" and reply.mode == "replace":
-            edit: Json = {"components": []} | bodies[0] if bodies else {"components": components(reply)}
-            await self._with_token(event, "PATCH", _ORIGINAL, edit)
-            del bodies[:1]
-        elif thinking and bodies and hidden == ("hidden" in event.route):
-            await self._with_token(event, "PATCH", _ORIGINAL, bodies[0])
-            del bodies[0]
-        elif thinking and bodies:  # The first follow-up would take the public message's place, and be public.
-            await self._with_token(event, "DELETE", _ORIGINAL)
-        while bodies:
-            await self._with_token(event, "POST", "", bodies[0] | ({"flags": EPHEMERAL} if hidden else {}))
-            del bodies[0]
+        async def deliver(call: Callable[[], Awaitable[discord.WebhookMessage]]) -> None:
+            message = await self.request(call, by_token=True)
+            del drafts[:1]
+            if not hidden:
+                sent.append(BotMessage(event.chat, str(message.id)))
 
-    async def _with_token(self, event: Event, method: str, path: str, body: Json | None = None) -> None:
-        route = Route(
-            method,
-            "/webhooks/{webhook_id}/{webhook_token}" + path,
-            webhook_id=event.route["application"],
-            webhook_token=event.route["token"],
-        )
-        await persist(partial(self._rest.call_with_token, route, body), self._outage)
+        rewrites = event.kind == "press" and reply.mode == "replace"
+        if rewrites or (thinking and drafts and hidden == ("hidden" in event.route)):
+            first = drafts[0] if drafts else _Draft(buttons=reply.buttons)
+            await deliver(lambda: hook.edit_message(ORIGINAL, **first.to_edit()))
+        elif thinking and drafts:  # The first follow-up would take the public message's place, and be public.
+            await self.request(lambda: hook.delete_message(ORIGINAL), by_token=True)
+        while drafts:
+            await deliver(lambda: hook.send(**drafts[0].to_send(), ephemeral=hidden, wait=True))
+
+
+@contextmanager
+def sorting_errors(*, by_token: bool = False) -> Iterator[None]:
+    """Raises `Transient` or `SetupError` where one fits. An `HTTPException` that gets out is a refusal."""
+    try:
+        yield
+    except discord.LoginFailure:
+        raise SetupError(BAD_TOKEN) from None
+    except discord.HTTPException as error:
+        if error.status == 401 and not by_token:
+            raise SetupError(BAD_TOKEN) from None
+        if error.status == 429:
+            raise Transient("too many requests", float(error.response.headers.get("Retry-After", 1))) from None
+        if error.status >= 500:
+            raise Transient(f"the server answered HTTP {error.status}") from None
+        raise
+    except http.ERRORS as error:
+        raise Transient(http.describe(error)) from None
+
+
+def _drafts(reply: Reply) -> list[_Draft]:
+    """Pings go with the first message, and the files and buttons with the last."""
+    drafts = [_Draft(content) for content in render(reply)]
+    for start in range(0, len(reply.files), _MOST_FILES):
+        carrier = drafts.pop() if drafts and not start else _Draft()
+        drafts.append(replace(carrier, files=reply.files[start : start + _MOST_FILES]))
+    if drafts and (reply.ping_role or reply.ping_person):
+        roles = [discord.Object(reply.ping_role)] if reply.ping_role else []
+        users = [discord.Object(reply.ping_person.id)] if reply.ping_person else []
+        drafts[0] = replace(drafts[0], mentions=_NOBODY.merge(discord.AllowedMentions(roles=roles, users=users)))
+    if drafts and reply.buttons:
+        drafts[-1] = replace(drafts[-1], buttons=reply.buttons)
+    return drafts
+
+
+def _view(rows: Sequence[Sequence[Button]]) -> ui.View:
+    view = ui.View(timeout=None)
+    for down, row in enumerate(filter(None, rows)):
+        for across, button in enumerate(row):
+            custom_id = f"{down}{across}{'?' if button.form else '!'}{button.payload}"
+            label = shorten(well_formed(button.label).strip() or "…", 80)
+            view.add_item(ui.Button(label=label, custom_id=custom_id, row=down))
+    view.stop()  # A press comes as an event, also after a restart, so the library need not keep the view.
+    return view
+
+
+def _commands(menu: Sequence[MenuEntry]) -> Iterator[Json]:
+    """Staff commands are listed for all: Discord can hide them only by a server's permissions, which are not Myna's."""
+    # In servers that added the bot and in its direct messages, not wherever a user takes it.
+    places = {"contexts": [0, 1], "integration_types": [0]}
+    for entry in menu:
+        described = {
+            "description": shorten(entry.help["en"], 100),
+            "description_localizations": {
+                locale: shorten(entry.help[language], 100)
+                for language, locale in _LOCALES.items()
+                if entry.help.get(language)
+            },
+        }
+        option = {
+            "type": AppCommandOptionType.string.value,
+            "name": re.sub(r"[^\w-]+", "-", entry.argument.lower()).strip("-")[:32],
+            "required": entry.required,
+            "autocomplete": entry.completes,
+        }
+        options = [option | described] if entry.argument else []
+        if entry.member:
+            options.append({"type": AppCommandOptionType.user.value, "name": "member"} | described)
+        yield {"type": AppCommandType.chat_input.value, "name": entry.name, "options": options} | described | places
+        if entry.on_messages:
+            yield {"type": AppCommandType.message.value, "name": entry.name.capitalize()} | places

@@ -1,6 +1,7 @@
-"""python-telegram-bot's `Bot` on an aiohttp transport, and what its errors mean."""
+"""python-telegram-bot's `Bot` on an aiohttp transport, and what its errors mean. Only its public calls are used."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -8,10 +9,10 @@ from typing import Any, cast
 
 import aiohttp
 from telegram import Bot
-from telegram.error import BadRequest, Conflict, InvalidToken, NetworkError, RetryAfter, TelegramError
+from telegram.error import BadRequest, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import BaseRequest, RequestData
 
-from adapters import network
+from adapters import http, network
 from adapters.base import SetupError
 from adapters.network import Json, Transient
 from adapters.settings import TelegramSettings
@@ -32,9 +33,7 @@ class Transport(BaseRequest):
         self._token = settings.token.get_secret_value()
         self._root = f"{settings.api_url.rstrip('/')}/bot{self._token}"
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=network.proxy_for(settings.api_url),
+            connector=http.connector(settings.api_url), cookie_jar=aiohttp.DummyCookieJar()
         )
 
     @property
@@ -51,32 +50,45 @@ class Transport(BaseRequest):
         self, url: str, method: str, request_data: RequestData | None = None, *_: Any, **__: Any
     ) -> tuple[int, bytes]:
         endpoint = url.rpartition("/")[2]
-        form = request_data.url_encoded_parameters().encode() if request_data else b""
-        timeout = aiohttp.ClientTimeout(self.read_timeout + (LONG_POLL if endpoint == "getUpdates" else 0))
+        seconds = self.read_timeout + (LONG_POLL if endpoint == "getUpdates" else 0)
+        content: Json
+        if request_data and request_data.contains_files:
+            seconds, content = network.UPLOAD_TIMEOUT, {"data": _multipart(request_data)}
+        else:
+            content = {
+                "data": request_data.url_encoded_parameters().encode() if request_data else b"",
+                "headers": _FORM,
+            }
         try:
-            async with self._session.post(f"{self._root}/{endpoint}", data=form, headers=_FORM, timeout=timeout) as got:
+            timeout = aiohttp.ClientTimeout(seconds)
+            async with self._session.post(f"{self._root}/{endpoint}", timeout=timeout, **content) as got:
                 body = await got.read()
-        except (aiohttp.ClientError, OSError) as error:
-            raise NetworkError(network.describe(error)) from None
+        except http.ERRORS as error:
+            raise NetworkError(http.describe(error)) from None
+        if got.status == 413:
+            raise BadRequest("the file is too large")
         # A proxy's error page may quote the address.
         if got.status >= 500 or not body.lstrip().startswith(b"{"):
             raise NetworkError(f"the server answered with an error page (HTTP {got.status})")
         return got.status, body if got.ok else body.replace(self._token.encode(), b"[hidden]")
 
 
-class Client(Bot):
-    def __init__(self, settings: TelegramSettings) -> None:
-        transport = Transport(settings)
-        super().__init__("hidden", request=transport, get_updates_request=transport)
+def _multipart(request: RequestData) -> aiohttp.FormData:
+    form = aiohttp.FormData(request.json_parameters, quote_fields=False)
+    for field, (name, content, media_type) in request.multipart_data.items():
+        form.add_field(field, content, filename=name, content_type=media_type)
+    return form
 
-    async def poll(self, offset: int | None, *, wait: bool) -> list[Json]:
-        """Updates as they came. `get_updates` would fail a whole batch, for ever, over one that it cannot read."""
-        wanted = {"offset": offset, "timeout": LONG_POLL if wait else 0, "allowed_updates": UPDATES}
-        return cast(list[Json], await self._post("getUpdates", wanted))
 
-    async def write(self, method: str, fields: Json) -> None:
-        """Sends or edits a message. Going through the library's objects would cost more than the request does."""
-        await self._post(method, fields)
+def connect(settings: TelegramSettings) -> Bot:
+    """Polls and replies go through `do_api_request`, which leaves the result as JSON.
+
+    `get_updates` would fail a whole batch, for ever, over one update that it cannot read, and building the object that
+    `send_message` returns costs about as much as the request.
+    """
+    warnings.filterwarnings("ignore", r"Please use 'Bot\.\w+' instead of 'Bot\.do_api_request")
+    transport = Transport(settings)
+    return Bot("hidden", request=transport, get_updates_request=transport)
 
 
 @contextmanager
@@ -90,8 +102,6 @@ def sorting_errors() -> Iterator[None]:
         raise SetupError(
             "Telegram rejected the token. Get it from @BotFather (/mybots, API Token) and set token under [telegram]."
         ) from None
-    except Conflict:
-        raise Transient("another program is receiving this bot's messages; stop it, or use another token") from None
     except TelegramError as error:
         if isinstance(error, NetworkError) and not isinstance(error, BadRequest):
             raise Transient(error.message) from None

@@ -20,8 +20,10 @@ class Bot:
     """Stands in for the core. The test takes each event and says what to reply."""
 
     menu = (
-        MenuEntry("ask", {"en": "Ask a question", "ko": "질문하기", "zh": "提问"}, "question", required=True),
-        MenuEntry("faq", {"en": "Browse " * 50}, "search words", completes=True),
+        MenuEntry(
+            "ask", {"en": "Ask a question", "ko": "질문하기", "zh": "提问"}, "question", required=True, on_messages=True
+        ),
+        MenuEntry("faq", {"en": "Browse " * 50}, "search words", completes=True, member=True),
         MenuEntry("review", {"en": "Review questions"}, private=True, staff=True),
         MenuEntry("label", {"en": "Label a message"}, "intent", private=True, staff=True, on_messages=True),
     )

@@ -5,11 +5,9 @@ import asyncio
 import pytest
 
 from adapters.base import Button, Chat, Reply, SetupError
-from adapters.discord.rendering import render
 from tests.adapters.conftest import ADMIN, ANN, BOB, running, until
 from tests.fakes.discord import FakeDiscord
-from tests.fakes.discordapi import BUCKET
-from tests.fakes.gateway import BOT_ROLE, CONTENT_INTENT
+from tests.fakes.gateway import BOT_ROLE, CONTENT_INTENT, QUIET_ROLE
 
 PRIVILEGED = 1 << 1 | 1 << 8 | CONTENT_INTENT
 
@@ -71,13 +69,6 @@ async def test_a_flood_is_left_unread_until_there_is_room(fake, bot, monkeypatch
     assert [(await bot.hears()).text for _ in range(300)] == [str(number) for number in range(300)]
 
 
-async def test_rate_limits_that_have_run_out_are_forgotten(fake, bot, monkeypatch):
-    monkeypatch.setitem(BUCKET, "X-RateLimit-Reset-After", "0.001")
-    for channel in range(600):
-        await bot.adapter.send(Chat(str(channel)), Reply("Hi"))
-    assert len(bot.adapter._rest.http._buckets) < 400
-
-
 async def test_what_was_read_is_committed_before_it_stops(fake, bot):
     bot.accepting.clear()
     fake.dm(ANN, "hello")
@@ -118,10 +109,11 @@ async def test_only_the_named_role_is_pinged(fake, bot):
 
 async def test_the_menu_becomes_slash_commands_and_a_context_menu(fake, bot):
     await until(lambda: fake.commands)
-    ask, faq, *rest = fake.commands
+    ask, _, faq, *_ = fake.commands
     assert ask["description_localizations"] == {"ko": "질문하기", "zh-CN": "提问"}
     assert (ask["options"][0]["required"], faq["options"][0]["autocomplete"]) == (True, True)
-    assert [(command["name"], command["type"]) for command in rest] == [("review", 1), ("label", 1), ("Label", 3)]
+    assert [option["type"] for option in faq["options"]] == [3, 6]
+    assert [command["name"] for command in fake.commands if command["type"] == 3] == ["Ask", "Label"]
 
 
 async def test_an_argument_is_completed_while_it_is_typed(fake, bot):
@@ -168,6 +160,46 @@ async def test_an_interactions_token_stays_out_of_warnings(fake, bot, caplog):
     assert "interaction-token" not in caplog.text
 
 
-def test_markup_that_discord_reads_otherwise_is_rewritten():
-    (body,) = render(Reply("__Note__: 2*3*4, *yes*, `a*b`, **bold**\n* item"))
-    assert body["content"] == "**Note**: 2\\*3\\*4, *yes*, `a*b`, **bold**\n* item"
+async def test_without_the_intent_it_tells_of_words_that_it_was_meant_to_read():
+    async with FakeDiscord(hears=False) as fake, running(fake) as bot:
+        fake.command(ANN, "ask", "weather", chat=fake.group)
+        await bot.answers("Which city?")
+        fake.reply_to(ANN, await fake.next_reply(), "Seoul")
+        fake.overhear(ANN, f"<@&{BOT_ROLE}> hello")
+        fake.reply_to(ADMIN, fake.overhear(BOB, "I can help"), "/mod add", mention=True)
+        reply, by_role, command = [await bot.hears() for _ in range(3)]
+    assert [(event.hidden, event.addressed, event.text) for event in (reply, by_role)] == [(True, True, "")] * 2
+    assert (command.hidden, command.quoted.hidden, command.quoted.sender.id) == (False, True, str(BOB))
+
+
+async def test_a_slash_command_is_answered_where_the_bot_may_not_write_and_says_so(fake, bot):
+    fake.deny("write")
+    fake.command(ADMIN, "ask", "hello", chat=fake.group)
+    event = await bot.answers("Hi")
+    assert ((await fake.next_reply()).text, (await bot.adapter.access(event)).write) == ("Hi", False)
+
+
+async def test_it_knows_which_roles_it_can_ping(fake, bot):
+    fake.mention(ANN, "hello", topic=7)
+    chat = (await bot.hears()).chat
+    assert [(await bot.adapter.access(chat, role)).ping for role in ("5", QUIET_ROLE, "404")] == [True, False, False]
+
+
+async def test_a_moderator_by_role_keeps_it_in_direct_messages(fake):
+    async with running(fake, moderator_roles=[5]) as bot:
+        fake.mention(BOB, "/review", roles=[5])
+        await bot.answers(Reply("Card", [[Button("Skip", "skip")]], mode="private"))
+        fake.press(BOB, await fake.next_reply(), "Skip")
+        assert (await bot.answers()).sender.roles == ("5",)
+        for user, text in [(BOB, "/review"), (BOB, "and then")]:
+            fake.dm(user, text)
+        assert [(await bot.hears()).sender.roles for _ in range(2)] == [("5",), ()]
+        fake.dm(ANN, "/review")
+        assert (await bot.hears()).sender.roles == ()
+
+
+async def test_the_menu_on_a_moderators_answer_brings_the_question_too(fake, bot):
+    answer = fake.reply_to(ADMIN, fake.overhear(ANN, "where do I park?"), "Behind the hall.")
+    fake.command(ADMIN, "label", on=answer)
+    *_, event = [await bot.hears() for _ in range(3)]
+    assert (event.quoted.text, event.quoted.quoted.text) == ("Behind the hall.", "where do I park?")

@@ -172,7 +172,7 @@ async def test_a_profile_names_the_bot_and_what_it_cannot_hear(platform, hears):
         == {
             "telegram": "https://t.me/myna_bot",
             "discord": "https://discord.com/oauth2/authorize?client_id=4243&scope=bot+applications.commands"
-            f"&permissions={1 << 10 | 1 << 11 | 1 << 16 | 1 << 38}",
+            f"&permissions={1 << 10 | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 16 | 1 << 38}",
         }[platform]
     )
     assert not {"getUpdates", "deleteWebhook", "gateway"} & set(fake.calls)

@@ -35,7 +35,7 @@ async def test_a_post_that_cannot_be_looked_up_is_an_ordinary_message(fake, bot)
 
 @on_discord
 async def test_a_title_with_only_a_screenshot_or_a_mention_is_the_question(fake, bot):
-    fake.open_post(ANN, "No sound", "", attachments=[{"id": "1", "filename": "screen.png"}])
+    fake.open_post(ANN, "No sound", "", files={"screen.png": b"picture"})
     fake.open_post(ANN, "No picture", "", mention=True)
     assert [(await bot.hears()).text for _ in range(2)] == ["No sound", "No picture"]
 
@@ -58,7 +58,7 @@ async def test_a_thread_of_an_ordinary_channel_is_no_post(fake, bot):
 
 async def test_without_the_content_intent_only_a_post_that_mentions_the_bot_is_read():
     async with FakeDiscord(hears=False) as fake, running(fake) as bot:
-        fake.open_post(ANN, "Hidden", "words", attachments=[{"id": "1", "filename": "screen.png"}])
+        fake.open_post(ANN, "Hidden", "words", files={"screen.png": b"picture"})
         fake.open_post(ANN, "No sound", "since Monday", mention=True)
         assert (await bot.hears()).text == "No sound\nsince Monday"
 

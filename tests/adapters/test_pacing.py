@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters import network, pacing
+from adapters import pacing
 from adapters.pacing import ChatPaces, Pace
 from tests.adapters.test_markup import seeded
 
@@ -60,10 +60,3 @@ async def test_quiet_chats_are_forgotten_and_busy_ones_are_not(clock):
     await paces.turn("busy")
     assert clock.woken == clock.now + 5000
     assert len(paces._paces) < 200
-
-
-def test_only_requests_over_https_go_through_the_proxy(monkeypatch):
-    monkeypatch.setenv("https_proxy", "http://proxy.invalid:3128")
-    monkeypatch.setenv("no_proxy", "inside.invalid")
-    urls = ["https://outside.invalid", "https://inside.invalid", "http://127.0.0.1:8081"]
-    assert [network.proxy_for(url) for url in urls] == ["http://proxy.invalid:3128", None, None]

@@ -5,7 +5,9 @@ import asyncio
 import aiohttp
 import pytest
 
-from adapters.base import Button, Chat, Person, Reply, SetupError, Undeliverable
+from adapters.base import Button, Chat, File, Person, Reply, SetupError, Undeliverable
+from adapters.settings import TelegramSettings
+from adapters.telegram.adapter import profile
 from adapters.telegram.rendering import render
 from tests.adapters.conftest import ADMIN, ANN, BOB, Bot, adapter_for, running, until
 from tests.fakes.botapi import chat_of, user_of
@@ -95,12 +97,14 @@ async def test_a_group_that_became_a_supergroup_still_gets_its_answer(fake, bot)
     assert (moved.kind, moved.chat.id, moved.text) == ("moved", str(fake.group), str(new))
 
 
-async def test_one_arrival_in_a_group_has_one_id_and_warns_of_privacy_mode():
+@pytest.mark.parametrize("announced", [True, False])
+async def test_an_arrival_in_a_group_is_told_once_and_warns_of_privacy_mode(announced, monkeypatch):
+    monkeypatch.setattr("adapters.telegram.adapter.MIGRATION_WAIT", 0.05)
     async with FakeTelegram(hears=False) as fake, running(fake) as bot:
-        fake.add_to_group(ANN)
-        first, second = await bot.hears(), await bot.hears()
-    assert first == second
-    assert (first.text, first.sender.id) == ("privacy_mode", str(ANN))
+        fake.add_to_group(ANN, announced=announced)
+        event = await bot.hears()
+        await fake.quiet(0.1)
+    assert (event.text, event.sender.id, bot.events.empty()) == ("privacy_mode", str(ANN), True)
 
 
 async def test_in_a_group_it_takes_only_its_own_commands(fake, bot):
@@ -188,7 +192,7 @@ async def test_a_busy_group_waits_while_other_chats_go_on(fake):
 
 
 def test_formatting_becomes_entities_in_utf16_units():
-    (part,) = render(Reply("🙂 **bold** [site](https://example.org) `code`\n```py\nx = 1\n```"))
+    part = render(Reply("🙂 **bold** [site](https://example.org) `code`\n```py\nx = 1\n```"))[0].fields()
     assert part["text"] == "🙂 bold site code\nx = 1"
     assert part["entities"] == [
         {"type": "bold", "offset": 3, "length": 4},
@@ -203,7 +207,7 @@ def test_formatting_becomes_entities_in_utf16_units():
     ["🙂 **Read** [the *short* rules](https://x.org/a) ~~now~~", "***both*** and **`code`**", "```py\n  x = 1\n```"],
 )
 async def test_what_staff_format_arrives_as_markdown_and_members_text_stays_plain(fake, bot, written):
-    (typed,) = render(Reply(written))
+    typed = render(Reply(written))[0].fields()
     for user in (ADMIN, ANN):
         fake.dm(user, typed["text"], entities=typed["entities"])
     assert [(await bot.hears()).text for _ in range(2)] == [written, typed["text"].strip()]
@@ -216,9 +220,79 @@ async def test_a_formatted_space_stays_outside_the_markers(fake, bot):
 
 
 def test_names_and_addresses_with_an_at_sign_still_lead_where_they_should():
-    (part,) = render(Reply("Ask @help_desk, see youtube.com/@myna. Or https://x.org/@a/b, `@code`, me@mail.org"))
+    part = render(Reply("Ask @help_desk, see youtube.com/@myna. Or https://x.org/@a/b, `@code`, me@mail.org"))[
+        0
+    ].fields()
     assert [entity["url"] for entity in part["entities"] if "url" in entity] == [
         "https://t.me/help_desk",
         "https://youtube.com/@myna",
         "https://x.org/@a/b",
     ]
+
+
+async def test_a_refused_part_is_sent_plain_and_the_others_only_once(fake):
+    text = "\n\n".join(
+        ["**one** " * 50 + "x " * 1800, "[two](http://wiki/a) " + "y " * 1900, "**three** " + "z " * 1900]
+    )
+    async with running(fake) as bot:
+        await bot.adapter.send(Person(str(ANN)), Reply(text))
+    assert [(sent.text[:3], "entities" in sent.raw) for sent in fake.sent] == [
+        ("one", True),
+        ("two", False),
+        ("thr", True),
+    ]
+
+
+async def test_a_picture_that_is_refused_as_a_photo_goes_as_a_file(fake):
+    async with running(fake) as bot:
+        await bot.adapter.send(Person(str(ANN)), Reply("", files=[File("odd.png", b"odd")]))
+    assert (fake.sent[0].files, fake.calls.count("sendDocument")) == ({"odd.png": b"odd"}, 1)
+
+
+async def test_a_channels_direct_messages_are_answered_in_the_subscribers_conversation(fake, bot):
+    fake.write_to_channel(ANN, "when do you open?")
+    assert (await bot.answers(Reply("At nine.", [[Button("More", "more")]]))).addressed
+    fake.press(ANN, await fake.next_reply(), "More")
+    await bot.answers("Until five.")
+    assert [sent.topic for sent in fake.sent] == [ANN, ANN]
+
+
+async def test_everything_stays_among_a_posts_comments(fake, bot):
+    thread = fake.open_comments()
+    fake.command(ANN, "faq", chat=fake.group, topic=thread)
+    assert (await bot.answers(Reply("Pick", [[Button("1", "faq:1")]]))).quoted is None
+    fake.press(ANN, await fake.next_reply(), "1")
+    event = await bot.answers(Reply("long " * 1000, files=[File("a.txt", b"a")]))
+    await bot.adapter.send(event.chat, Reply("Later"))
+    assert [sent.topic for sent in fake.sent] == [thread] * 5
+
+
+async def test_an_anonymous_admins_press_is_known_for_theirs(fake, bot):
+    fake.anonymously(ADMIN)
+    fake.mention(ADMIN, "hello")
+    asker = (await bot.answers(Reply("Pick", [[Button("1", "faq:1")]]))).sender
+    for user in (ADMIN, BOB):
+        fake.press(user, fake.sent[0], "1")
+    assert [(await bot.hears()).alias for _ in range(2)] == [asker, None]
+
+
+async def test_a_webhook_set_while_polling_is_reported_and_removed(fake, bot):
+    fake.webhook = {"url": "https://other.invalid/secret"}
+    assert (await profile(TelegramSettings(**fake.settings()))).webhook == "other.invalid"
+    fake.dm(ANN, "hello")
+    assert (await bot.hears()).text == "hello"
+
+
+async def test_a_migration_is_no_arrival(fake, bot, monkeypatch):
+    monkeypatch.setattr("adapters.telegram.adapter.MIGRATION_WAIT", 0.05)
+    fake.migrate()
+    first, second = await bot.hears(), await bot.hears()
+    await fake.quiet(0.1)
+    assert (first.kind, first, bot.events.empty()) == ("moved", second, True)
+
+
+async def test_a_member_named_by_username_can_be_notified(fake, bot):
+    fake.overhear(ADMIN, "/faq@myna_bot @ann_k parking")
+    event = await bot.hears()
+    await bot.adapter.reply(event, [Reply("Behind the hall.", ping_person=event.member)])
+    assert (event.text, fake.sent[0].pings) == ("parking", ["@ann_k"])

@@ -7,15 +7,17 @@ import re
 from collections import deque
 from contextlib import suppress
 from time import time
-from urllib.parse import parse_qsl
 
 import aiohttp
 from aiohttp import web
 
-from tests.fakes.platform import FakePlatform, Refusal, Sent
+from tests.fakes.platform import FakePlatform, Refusal, Sent, form_of
 
 BOT = {"id": 4242, "is_bot": True, "first_name": "Myna", "username": FakePlatform.username}
-_STRINGS = {"text", "callback_query_id", "language_code", "url", "secret_token", "parse_mode"}
+_STRINGS = {"text", "callback_query_id", "language_code", "url", "secret_token", "parse_mode", "file_id"}
+_ENTITIES = {"bold", "italic", "strikethrough", "code", "pre", "text_link", "blockquote"}
+INBOX = -1002000000001
+"""A channel's direct messages."""
 
 
 def user_of(user):
@@ -23,6 +25,8 @@ def user_of(user):
 
 
 def chat_of(chat):
+    if chat == INBOX:
+        return {"id": chat, "type": "supergroup", "title": "Garden news", "is_direct_messages": True}
     return {"id": chat, "type": "private"} if chat > 0 else {"id": chat, "type": "supergroup", "title": "Garden"}
 
 
@@ -48,12 +52,21 @@ class BotApi(FakePlatform):
         self._update_ids = itertools.count(1)
         self._arrived = asyncio.Event()
         self._moved = {}
+        self._topics = {}
+        """The service message that opened each."""
+        self._heard = {}
+        """People's messages."""
+        self._anonymous = set()
         self._poll = self._poster = None
         self._conflicts = 0
 
     def push(self, **update):
         self.pending.append({"update_id": next(self._update_ids), **update})
         self._arrived.set()
+
+    def forget(self):
+        super().forget()
+        self._heard.clear()
 
     def drop(self):
         """Cuts the connection that the bot is listening on."""
@@ -66,10 +79,13 @@ class BotApi(FakePlatform):
         self._arrived.set()
 
     async def _serve(self, request):
+        if request.path.startswith(f"/file/bot{self.token}/"):
+            return self._download(request.path.rpartition("/")[2])
         token, _, method = request.path.removeprefix("/bot").rpartition("/")
         self.calls.append(method)
-        form = dict(parse_qsl(await request.text(), keep_blank_values=True))
+        form, files = await form_of(request)
         asked = {key: value if key in _STRINGS else json.loads(value) for key, value in form.items()}
+        asked |= {"files": files} if files else {}
         try:
             if self.down:
                 raise Refusal(503, "Service Unavailable")
@@ -103,7 +119,9 @@ class BotApi(FakePlatform):
         except asyncio.CancelledError:
             self._connected.clear()
             raise
-        if self._conflicts or self.webhook or self._poll is not request:
+        if self.webhook:
+            raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
+        if self._conflicts or self._poll is not request:
             self._conflicts = max(0, self._conflicts - 1)
             raise Refusal(409, "Conflict: terminated by other getUpdates request")
         return self._wanted(asked.get("limit", 100))
@@ -145,21 +163,50 @@ class BotApi(FakePlatform):
                 await (asyncio.gather(*map(post, firsts.values())) if firsts else self._arrived.wait())
 
     async def _on_sendMessage(self, asked, request):
-        await self._admit(asked["text"])
-        chat = asked["chat_id"]
+        await self._admit(asked.get("text", ""))
+        chat, denied = asked["chat_id"], self._denied.get(asked["chat_id"], ())
         if chat in self._blocked:
             raise Refusal(403, "Forbidden: bot was blocked by the user")
         if chat in self._moved:
             raise Refusal(400, "Bad Request: group chat was upgraded", migrate_to_chat_id=self._moved[chat])
+        if "read" in denied:
+            raise Refusal(403, "Forbidden: bot was kicked from the supergroup chat")
+        if "write" in denied or ("attach" in denied and "files" in asked):
+            raise Refusal(400, "Bad Request: not enough rights to send to the chat")
         message = {"message_id": next(self._ids), "date": int(time()), "chat": chat_of(chat), "from": BOT}
-        if topic := asked.get("message_thread_id"):
+        if chat == INBOX:
+            self._require("direct_messages_topic_id" in asked, "Bad Request: direct messages topic must be specified")
+            topic = asked["direct_messages_topic_id"]
+            message["direct_messages_topic"] = {"topic_id": topic, "user": user_of(topic)}
+        key = chat, asked.get("reply_parameters", {}).get("message_id")
+        earlier = self._heard.get(key) or self._messages.get(key)
+        # Outside a forum the thread's id is ignored.
+        if (topic := asked.get("message_thread_id")) in self._topics:
             message |= {"message_thread_id": topic, "is_topic_message": True}
-        return self._show("post", message, asked)
+        return self._show("post", message | (replying_to(earlier) if earlier else {}), asked)
+
+    _on_sendDocument = _on_sendMessage
+
+    async def _on_sendPhoto(self, asked, request):
+        (picture,) = asked["files"].values()
+        self._require(picture.startswith((b"\x89PNG", b"\xff\xd8", b"RIFF")), "Bad Request: IMAGE_PROCESS_FAILED")
+        return await self._on_sendMessage(asked, request)
+
+    async def _on_deleteMessage(self, asked, request):
+        if not self._messages.pop((asked["chat_id"], asked["message_id"]), None):
+            raise Refusal(400, "Bad Request: message to delete not found")
+        self._record(Sent("delete", asked["message_id"], "", asked, asked["chat_id"]))
+        return True
+
+    async def _on_getFile(self, asked, request):
+        self._require(len(self._files[asked["file_id"]]) <= 20 * 2**20, "Bad Request: file is too big")
+        return {"file_id": asked["file_id"], "file_unique_id": "1", "file_path": f"documents/{asked['file_id']}"}
 
     async def _on_editMessageText(self, asked, request):
         await self._admit(asked.get("text", ""))
         message = self._messages.get((asked["chat_id"], asked["message_id"]))
         self._require(message, "Bad Request: message to edit not found")
+        self._require(message["text"] or "text" not in asked, "Bad Request: there is no text in the message to edit")
         asked = {"text": message["text"]} | asked
         if (asked["text"], asked.get("reply_markup")) == (message["text"], message.get("reply_markup")):
             raise Refusal(400, "Bad Request: message is not modified")
@@ -168,13 +215,16 @@ class BotApi(FakePlatform):
     _on_editMessageReplyMarkup = _on_editMessageText
 
     def _show(self, kind, message, asked):
-        text, entities = asked["text"], asked.get("entities", [])
-        self._require(text.strip(), "Bad Request: message text is empty")
+        text, entities = asked.get("text", ""), asked.get("entities", [])
+        self._require(text.strip() or "files" in asked or "text" in message, "Bad Request: message text is empty")
         self._require(len(text) <= 4096, "Bad Request: message is too long")
         for entity in entities:
             inside = 0 <= entity["offset"] < entity["offset"] + entity["length"] <= units(text)
             self._require(inside, "Bad Request: can't parse entities: wrong offset")
-            self._require("." in entity.get("url", "."), "Bad Request: entity URL is invalid: Wrong HTTP URL")
+            self._require(entity["type"] in _ENTITIES, "Bad Request: can't parse entities: unsupported type")
+            self._require(
+                re.search(r"\.|^tg://", entity.get("url", ".")), "Bad Request: entity URL is invalid: Wrong HTTP URL"
+            )
         rows = asked.get("reply_markup", {}).get("inline_keyboard", [])
         buttons = [button for row in rows for button in row]
         self._require(len(buttons) <= 100 and all(len(row) <= 8 for row in rows), "Bad Request: too many buttons")
@@ -182,11 +232,21 @@ class BotApi(FakePlatform):
         chat, number = message["chat"]["id"], message["message_id"]
         message = message | {"text": text} | ({"reply_markup": asked["reply_markup"]} if rows else {})
         self._messages[chat, number] = message
-        sent = Sent(kind, number, text, asked, chat, message.get("message_thread_id"), chat if chat > 0 else None)
+        sent = Sent(kind, number, text, asked, chat, self._topic_of(message), chat if chat > 0 else None)
+        sent.files = asked.get("files", {})
         sent.buttons, sent.payloads = [b["text"] for b in buttons], [b["callback_data"] for b in buttons]
         sent.quotes, sent.pings = asked.get("reply_parameters", {}).get("message_id"), list(_pings(text, entities))
         self._record(sent)
         return message
+
+    def _topic_of(self, message):
+        """A forum's topic, the comments on a channel's post, or a subscriber's direct messages to a channel."""
+        thread = message.get("message_thread_id")
+        if message.get("is_topic_message") or self._heard.get((message["chat"]["id"], thread), {}).get(
+            "is_automatic_forward"
+        ):
+            return thread
+        return message.get("direct_messages_topic", {}).get("topic_id")
 
     async def _on_answerCallbackQuery(self, asked, request):
         self._require(asked["callback_query_id"] in self.spinning, "Bad Request: query is too old")
@@ -205,8 +265,27 @@ class BotApi(FakePlatform):
         return True
 
     async def _on_getChatMember(self, asked, request):
-        inside = (asked["chat_id"], asked["user_id"]) in self.members
-        return {"user": user_of(asked["user_id"]), "status": "member" if inside else "left"}
+        chat, user = asked["chat_id"], asked["user_id"]
+        if "read" in self._denied.get(chat, ()):
+            raise Refusal(403, "Forbidden: bot was kicked from the supergroup chat")
+        if (chat, user) in self._anonymous:
+            return {"user": user_of(user), "status": "creator", "is_anonymous": True}
+        inside = user == BOT["id"] or (chat, user) in self.members
+        return {"user": user_of(user), "status": "member" if inside else "left"}
+
+    async def _on_getChat(self, asked, request):
+        denied = self._denied.get(asked["chat_id"], set())
+        attach = not denied & {"write", "attach"}
+        may = {"can_send_messages": "write" not in denied, "can_send_photos": attach, "can_send_documents": attach}
+        return chat_of(asked["chat_id"]) | {"permissions": may}
+
+
+def replying_to(earlier):
+    """The fields of a reply. The message inside never says what it replies to itself."""
+    fields = {"reply_to_message": {key: value for key, value in earlier.items() if key != "reply_to_message"}}
+    if earlier["chat"]["id"] < 0:
+        fields["message_thread_id"] = earlier.get("message_thread_id", earlier["message_id"])
+    return fields
 
 
 def _chat_in(update):
@@ -215,6 +294,7 @@ def _chat_in(update):
 
 
 def _pings(text, entities):
+    yield from (entity["url"] for entity in entities if entity.get("url", "").startswith("tg://user"))
     covers = [entity for entity in entities[:100] if entity["type"] in ("text_link", "code", "pre")]
     for match in re.finditer(r"(?<!\w)@\w{2,32}\b", text, re.ASCII):
         start = units(text[: match.start()])

@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+from datetime import UTC, datetime
+from mimetypes import guess_type
 from time import monotonic
 
 from tests.fakes.discordapi import PRIVATE, DiscordApi, Interaction
-from tests.fakes.gateway import APPLICATION, BOT, CONTENT_INTENT, guild_of, member_of, user_of
+from tests.fakes.gateway import APPLICATION, BOT, CONTENT_INTENT, VIEW, member_of, user_of
 from tests.fakes.platform import Said
 
 
@@ -25,22 +27,43 @@ class FakeDiscord(DiscordApi):
     def open_post(self, user, title, text, *, mention=False, forum=None, announced=True, **details):
         """Returns the first message, whose id is the post's. Unless `announced`, the bot misses THREAD_CREATE."""
         assert 1 <= len(title) <= 100, "Discord takes no such title"
-        post = next(self._ids)
+        post = self._snowflake()
         self._open_thread(post, self.group, forum or self.forum, user, title, announced)
         return (self.mention if mention else self.overhear)(user, text, topic=post, number=post, **details)
 
-    def reply_to(self, user, sent, text):
-        earlier = {"referenced_message": self._messages[sent.id], "message_reference": {"message_id": str(sent.id)}}
-        return self._say(user, text, chat=sent.chat, topic=sent.topic, type=19, mentions=[BOT], **earlier)
+    def forward(self, user, text, *, files=None, **details):
+        """Someone else's message, to the bot."""
+        times = {"timestamp": datetime.now(UTC).isoformat(), "edited_timestamp": None}
+        original = {"type": 0, "content": text, "embeds": [], "attachments": self._attached(files)} | times
+        source = {"type": 1, "channel_id": str(self.group), "message_id": str(self._snowflake())}
+        return self.dm(user, "", message_snapshots=[{"message": original}], message_reference=source, **details)
 
-    def command(self, user, name, argument="", *, chat=None, topic=None, on=None, **details):
+    def reply_to(self, user, sent, text, *, mention=False, **details):
+        """To the bot's message or to a person's."""
+        earlier = sent.raw if isinstance(sent, Said) else self._messages[sent.id]
+        # A reply pings its message's author, but an interaction's answer belongs to a webhook.
+        pinged = [] if "webhook_id" in earlier else [earlier["author"]]
+        text, pinged = (f"<@{BOT['id']}> {text}".strip(), [*pinged, BOT]) if mention else (text, pinged)
+        reference = {"message_id": str(sent.id), "channel_id": earlier["channel_id"]}
+        details |= {"referenced_message": earlier, "message_reference": reference, "mentions": pinged}
+        return self._say(user, text, chat=sent.chat, topic=sent.topic, type=19, **details)
+
+    def command(self, user, name, argument="", *, chat=None, topic=None, on=None, member=None, **details):
         """In the user's private chat, in `chat`, or from the context menu of the message `on`."""
         if on:
-            target = {"target_id": str(on.id), "resolved": {"messages": {str(on.id): on.raw}}}
+            message = on.raw if isinstance(on, Said) else self._messages[on.id]
+            target = {"target_id": str(on.id), "resolved": {"messages": {str(on.id): message}}}
             self._interact(2, user, on.chat, on.topic, {"type": 3, "name": name.capitalize()} | target, **details)
-        else:
-            options = [{"type": 3, "name": "text", "value": argument}] if argument else []
-            self._interact(2, user, chat or user, topic, {"type": 1, "name": name, "options": options}, **details)
+            return
+        data = {
+            "type": 1,
+            "name": name,
+            "options": [{"type": 3, "name": "text", "value": argument}] if argument else [],
+        }
+        if member:
+            data["options"].append({"type": 6, "name": "member", "value": str(member)})
+            data["resolved"] = {"users": {str(member): user_of(member)}}
+        self._interact(2, user, chat or user, topic, data, **details)
 
     async def complete(self, user, name, typed):
         """The labels and values offered while a command's argument is being typed."""
@@ -79,7 +102,7 @@ class FakeDiscord(DiscordApi):
             if session := self.session_for(guild):
                 await asyncio.sleep(session.began + 1.5 - monotonic())
             self._guilds.append(guild)
-            self.push("GUILD_CREATE", guild_of(guild), guild)
+            self.push("GUILD_CREATE", self._guild(guild), guild)
 
         self._start(join())
         return guild
@@ -103,25 +126,65 @@ class FakeDiscord(DiscordApi):
         member = member_of(user_of(user), self.members[chat, user])
         return chat, {"channel_id": str(topic or chat), "guild_id": str(chat), "member": member}
 
-    def _say(self, user, text, *, chat=None, topic=None, number=None, bot=False, locale="en", roles=None, **fields):
+    def _say(
+        self,
+        user,
+        text,
+        *,
+        chat=None,
+        topic=None,
+        number=None,
+        bot=False,
+        locale="en",
+        roles=None,
+        files=None,
+        ago=0,
+        **fields,
+    ):
         """`fields` go into the message as they are."""
-        chat, number = chat or self.group, number or next(self._ids)
+        chat, number = chat or self.group, number or self._snowflake(ago)
         guild, place = self._place(user, chat, topic, roles)
         message = {"id": str(number), "type": 0, "author": user_of(user) | {"bot": bot}, "content": text}
-        message |= {"mentions": [], "mention_roles": re.findall(r"<@&(\d+)>", text)}
+        message |= {
+            "attachments": self._attached(files),
+            "mentions": [],
+            "mention_roles": re.findall(r"<@&(\d+)>", text),
+        }
         message |= {"mention_everyone": "@everyone" in text} | place | fields
-        session = self.session_for(guild)
-        readable = not guild or BOT in message["mentions"] or (session and session.intents & CONTENT_INTENT)
-        self.push("MESSAGE_CREATE", message if readable else message | {"content": "", "attachments": []}, guild)
+        if self._permissions(topic or chat) & VIEW:
+            self.push("MESSAGE_CREATE", self._as_the_bot_sees(message, guild), guild)
         return Said(number, chat, topic, message)
+
+    def _as_the_bot_sees(self, message, guild):
+        """Without the intent, it reads only direct messages, its own, and those that mention it, not its role."""
+        session = self.session_for(guild)
+        if not guild or (session and session.intents & CONTENT_INTENT):
+            return message
+        if earlier := message.get("referenced_message"):
+            message = message | {"referenced_message": self._as_the_bot_sees(earlier, guild)}
+        if message["author"] == BOT or BOT in message["mentions"]:
+            return message
+        return message | {"content": "", "attachments": [], "message_snapshots": []}
+
+    def _attached(self, files):
+        attachments = []
+        for name, data in (files or {}).items():
+            url = f"{self.url}/attachments/{self._keep(data)}"
+            file = {"id": str(next(self._ids)), "filename": name, "size": len(data), "url": url, "proxy_url": url}
+            attachments.append(file | ({"content_type": kind} if (kind := guess_type(name)[0]) else {}))
+        return attachments
 
     def _interact(self, kind, user, chat, topic, data, *, pressed=None, then=None, locale="en-US", roles=None, late=0):
         """`late` is how many seconds it takes to reach the bot."""
         guild, place = self._place(user, chat, topic, roles)
-        number, channel = next(self._ids), place["channel_id"]
+        number, channel = self._snowflake(), place["channel_id"]
         token = f"interaction-token-{number}"
         self.interactions[token] = Interaction(user, int(channel), monotonic() - late, pressed, on_response=then)
         interaction = {"id": str(number), "type": kind, "application_id": APPLICATION, "token": token, "data": data}
         interaction |= place | {"locale": locale} | ({} if guild else {"user": user_of(user)})
-        interaction["channel"] = self._threads[topic] if topic else {"id": channel, "type": 0 if guild else 1}
+        interaction |= {"version": 1, "attachment_size_limit": 10 * 2**20}
+        interaction["app_permissions"] = str(self._permissions(int(channel)))
+        ordinary = {"id": channel, "type": 0, "name": "general", "position": 0}
+        private = {"id": channel, "type": 1, "recipients": [user_of(user)]}
+        interaction["channel"] = self._threads[topic] if topic else ordinary if guild else private
         self.push("INTERACTION_CREATE", interaction | ({"message": self._messages[pressed]} if pressed else {}), guild)

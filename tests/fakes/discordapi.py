@@ -8,17 +8,33 @@ from time import monotonic
 from aiohttp import web
 
 from adapters.markup import parse
-from tests.fakes.gateway import APPLICATION, BOT, FORUM, MEDIA, Gateway, member_of, user_of
-from tests.fakes.platform import Refusal, Sent
+from tests.fakes.gateway import (
+    APPLICATION,
+    ATTACH,
+    BOT,
+    BOT_ROLE,
+    FORUM,
+    MEDIA,
+    QUIET_ROLE,
+    SEND,
+    VIEW,
+    Gateway,
+    member_of,
+    user_of,
+)
+from tests.fakes.platform import Refusal, Sent, form_of
 
 EPHEMERAL = 64
-PRIVATE = 10**18
+PRIVATE = 5 * 10**18
 """Added to a user's id, it gives their private channel."""
 _ROUTES = {
     "GET /users/@me": "me",
     "GET /oauth2/applications/@me": "application",
     "GET /channels/(\\d+)": "channel",
     "POST /channels/(\\d+)/messages": "create_message",
+    "PATCH /channels/(\\d+)/messages/(\\d+)": "edit_message",
+    "DELETE /channels/(\\d+)/messages/(\\d+)": "delete_message",
+    "GET /guilds/(\\d+)": "guild",
     "POST /users/@me/channels": "open_private",
     "GET /guilds/(\\d+)/members/(\\d+)": "member",
     f"PUT /applications/{APPLICATION}/commands": "commands",
@@ -27,6 +43,7 @@ _ROUTES = {
     f"PATCH /webhooks/{APPLICATION}/([^/]+)/messages/(?:@|%40)original": "edit_original",
     f"DELETE /webhooks/{APPLICATION}/([^/]+)/messages/(?:@|%40)original": "delete_original",
 }
+_KEPT = ("content", "components")
 _BY_TOKEN = ("callback", "follow_up", "edit_original", "delete_original")
 BUCKET = {"X-RateLimit-Limit": "10000", "X-RateLimit-Remaining": "9999", "X-RateLimit-Reset-After": "1"}
 
@@ -70,6 +87,8 @@ class DiscordApi(Gateway):
         if request.path == "/gateway":
             self.calls.append("gateway")
             return await self._connect(request)
+        if request.path.startswith("/attachments/"):
+            return self._download(request.path.rpartition("/")[2])
         line = f"{request.method} {request.path.removeprefix('/api/v10')}"
         name, match = next(((n, m) for route, n in _ROUTES.items() if (m := re.fullmatch(route, line))), (line, None))
         self.calls.append(name)
@@ -78,7 +97,7 @@ class DiscordApi(Gateway):
                 raise Refusal(404, "404: Not Found")
             if name not in _BY_TOKEN and (self._revoked or request.headers.get("Authorization") != f"Bot {self.token}"):
                 raise Refusal(401, "401: Unauthorized")
-            asked = await request.json() if request.body_exists else None
+            asked = await _body_of(request)
             status, body = 200, await getattr(self, f"_on_{name}")(asked, *match.groups())
         except Refusal as refusal:
             status, body = refusal.status, {"message": refusal.reason, "code": 0} | refusal.details
@@ -100,14 +119,26 @@ class DiscordApi(Gateway):
         return {"id": str(PRIVATE + user), "type": 1, "recipients": [user_of(user)]}
 
     async def _on_channel(self, asked, channel):
-        if int(channel) not in self._threads:
+        if not self._permissions(int(channel)) & VIEW:
+            raise Refusal(403, "Missing Access", code=50001)
+        channels = {
+            int(each["id"]): each | {"guild_id": str(g)} for g in self._guilds for each in self._guild(g)["channels"]
+        }
+        if not (found := (channels | self._threads).get(int(channel))):
             raise Refusal(404, "Unknown Channel", code=10003)
-        return self._threads[int(channel)]
+        return found
+
+    async def _on_guild(self, asked, guild):
+        if int(guild) not in self._guilds:
+            raise Refusal(404, "Unknown Guild", code=10004)
+        return {key: value for key, value in self._guild(int(guild)).items() if key not in ("channels", "members")}
 
     def _holds_only_threads(self, channel):
         return any(channel - guild in (FORUM, MEDIA) for guild in self._guilds)
 
     async def _on_member(self, asked, guild, user):
+        if user == BOT["id"]:
+            return member_of(BOT, [BOT_ROLE])
         if (int(guild), int(user)) not in self.members:
             raise Refusal(404, "Unknown Member", code=10007)
         return member_of(user_of(user), self.members[int(guild), int(user)])
@@ -118,6 +149,8 @@ class DiscordApi(Gateway):
                 self._require(re.fullmatch(r"[-_a-z0-9]{1,32}", each["name"]), "bad command name", code=50035)
                 descriptions = [each["description"], *each.get("description_localizations", {}).values()]
                 self._require(all(1 <= len(text) <= 100 for text in descriptions), "bad description", code=50035)
+            required = [option.get("required", False) for option in command.get("options", ())]
+            self._require(required == sorted(required, reverse=True), "required options go first", code=50035)
         self.commands = asked
         return asked
 
@@ -126,10 +159,33 @@ class DiscordApi(Gateway):
         self._require(not self._holds_only_threads(int(channel)), "Cannot send in a non-text channel", code=50008)
         if int(channel) - PRIVATE in self._blocked:
             raise Refusal(403, "Cannot send messages to this user", code=50007)
+        self._check_rights(int(channel), asked)
         if "message_reference" in asked and not self.reads_history:
             raise Refusal(400, "Cannot reply without permission to read message history", code=160002)
         self._require(len(str(asked.get("nonce", ""))) <= 25, "nonce too long", code=50035)
-        return self._show("post", next(self._ids), int(channel), asked)
+        return self._show("post", self._snowflake(), int(channel), asked)
+
+    def _check_rights(self, channel, asked):
+        may = self._permissions(channel)
+        if not may & VIEW:
+            raise Refusal(403, "Missing Access", code=50001)
+        if not may & SEND or ("files" in asked and not may & ATTACH):
+            raise Refusal(403, "Missing Permissions", code=50013)
+
+    def _own_message(self, channel, number):
+        message = self._messages.get(int(number))
+        if not message or message["channel_id"] != channel or message["flags"] & EPHEMERAL:
+            raise Refusal(404, "Unknown Message", code=10008)
+        return message
+
+    async def _on_edit_message(self, asked, channel, number):
+        old = self._own_message(channel, number)
+        return self._show("replace", int(number), int(channel), {key: old[key] for key in _KEPT} | asked)
+
+    async def _on_delete_message(self, asked, channel, number):
+        self._own_message(channel, number)
+        del self._messages[int(number)]
+        self._record(Sent("delete", int(number), "", {}, *self._chat_and_topic(int(channel))))
 
     async def _on_callback(self, asked, token):
         interaction = self.interactions[token]
@@ -140,6 +196,7 @@ class DiscordApi(Gateway):
         interaction.response, interaction.thinking = asked, asked["type"] == 5
         if interaction.on_response:
             interaction.on_response(data)
+        return {"interaction": {"id": token.rpartition("-")[2], "response_message_loading": interaction.thinking}}
 
     async def _on_follow_up(self, asked, token):
         interaction = await self._live(token, asked)
@@ -147,18 +204,28 @@ class DiscordApi(Gateway):
         hidden = interaction.hidden if interaction.thinking else asked.get("flags", 0) & EPHEMERAL
         interaction.thinking = False
         kind = "toast" if hidden and interaction.pressed and not asked.get("components") else "post"
-        return self._show(kind, next(self._ids), interaction.channel, asked, interaction.user if hidden else None)
+        return self._answer(kind, interaction, asked, hidden)
 
     async def _on_edit_original(self, asked, token):
         interaction = await self._live(token, asked)
         if interaction.pressed:
             old = self._messages[interaction.pressed]
-            asked = {"content": old["content"], "components": old["components"]} | asked
+            asked = {key: old[key] for key in _KEPT} | asked
             to = interaction.user if old["flags"] & EPHEMERAL else None
             return self._show("replace", interaction.pressed, interaction.channel, asked, to)
         kind, interaction.thinking = "post" if interaction.thinking else "replace", False
-        to = interaction.user if interaction.hidden else None
-        return self._show(kind, next(self._ids), interaction.channel, asked, to)
+        return self._answer(kind, interaction, asked, interaction.hidden)
+
+    def _answer(self, kind, interaction, asked, hidden):
+        """An interaction is answered whatever the bot may do in its channel."""
+        message = self._show(kind, self._snowflake(), interaction.channel, asked, interaction.user if hidden else None)
+        message |= {"type": 20, "webhook_id": APPLICATION}
+        return message
+
+    def _chat_and_topic(self, channel):
+        if thread := self._threads.get(channel):
+            return int(thread["guild_id"]), channel
+        return channel - PRIVATE if channel > PRIVATE else channel, None
 
     async def _on_delete_original(self, asked, token):
         (await self._live(token, {})).thinking = False
@@ -176,7 +243,12 @@ class DiscordApi(Gateway):
         content, rows = asked.get("content") or "", asked.get("components") or []
         buttons = [button for row in rows for button in row["components"]]
         ids = [button["custom_id"] for button in buttons]
-        self._require(content.strip() or rows, "Cannot send an empty message", code=50006)
+        files = asked.get("files", {})
+        self._require(len(files) <= 10, "too many files", code=50035)
+        self._require(
+            all(len(data) <= 10 * 2**20 for data in files.values()), "Request entity too large", 413, code=40005
+        )
+        self._require(content.strip() or rows or files, "Cannot send an empty message", code=50006)
         self._require(len(content) <= 2000, "Must be 2000 or fewer in length", code=50035)
         self._require(len(rows) <= 5 and all(1 <= len(row["components"]) <= 5 for row in rows), "bad rows", code=50035)
         self._require(all(1 <= len(button["label"]) <= 80 for button in buttons), "bad label", code=50035)
@@ -184,20 +256,29 @@ class DiscordApi(Gateway):
         message = {"id": str(number), "channel_id": str(channel), "type": 0, "author": BOT, "content": content}
         self._messages[number] = message | {"components": rows, "flags": EPHEMERAL if hidden_for else 0}
         user = channel - PRIVATE if channel > PRIVATE else None
-        thread = self._threads.get(channel)
-        chat, topic = (int(thread["guild_id"]), channel) if thread else (user or channel, None)
-        sent = Sent(kind, number, parse(content)[0], asked, chat, topic, hidden_for or user)
+        chat, topic = self._chat_and_topic(channel)
+        sent = Sent(kind, number, parse(content)[0], asked, chat, topic, hidden_for or user, files=files)
         sent.buttons, sent.payloads, sent.pings = [button["label"] for button in buttons], ids, list(_pings(asked))
         sent.quotes = int(asked["message_reference"]["message_id"]) if "message_reference" in asked else None
         self._record(sent)
+        if kind == "post" and not hidden_for:  # A bot receives its own messages.
+            guild = None if user else chat
+            self.push("MESSAGE_CREATE", self._messages[number] | ({"guild_id": str(guild)} if guild else {}), guild)
         return self._messages[number]
+
+
+async def _body_of(request):
+    if request.content_type != "multipart/form-data":
+        return await request.json() if request.body_exists else None
+    form, files = await form_of(request)
+    return json.loads(form["payload_json"]) | {"files": files}
 
 
 def _pings(asked):
     allowed = asked.get("allowed_mentions", {"parse": ["users", "roles", "everyone"], "replied_user": True})
     for match in re.finditer(r"@everyone|@here|<@(&|!?)(\d+)>", asked.get("content") or ""):
         kind = "everyone" if not match[2] else "roles" if match[1] == "&" else "users"
-        if kind in allowed.get("parse", ()) or match[2] in allowed.get(kind, ()):
+        if match[2] != QUIET_ROLE and (kind in allowed.get("parse", ()) or match[2] in map(str, allowed.get(kind, ()))):
             yield match[0]
     if "message_reference" in asked and allowed.get("replied_user"):
         yield "the asker"

@@ -5,7 +5,7 @@ import json
 from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
-from time import monotonic
+from time import monotonic, time
 
 from aiohttp import WSMsgType, web
 
@@ -14,6 +14,11 @@ from tests.fakes.platform import FakePlatform
 APPLICATION = "4243"
 BOT = {"id": "4242", "username": FakePlatform.username, "discriminator": "0", "avatar": None, "bot": True}
 BOT_ROLE = "4244"
+QUIET_ROLE = "4245"
+"""Unlike the roles 1 to 99, it is not mentionable."""
+VIEW, SEND, ATTACH, HISTORY, SEND_IN_THREADS = 1 << 10, 1 << 11, 1 << 15, 1 << 16, 1 << 38
+RIGHTS = {"read": VIEW, "write": SEND | SEND_IN_THREADS, "attach": ATTACH}
+GRANTED = VIEW | SEND | ATTACH | HISTORY | SEND_IN_THREADS
 CONTENT_INTENT = 1 << 15
 FORUM, MEDIA = 1, 2
 """Added to a server's id, they give its forum, #help, and its media channel, #showcase."""
@@ -33,14 +38,17 @@ def member_of(user, roles=()):
     return {"user": user, "roles": list(map(str, roles)), "joined_at": datetime.now(UTC).isoformat(), "flags": 0}
 
 
-def guild_of(guild):
-    """Its first channel and its @everyone role have its own id."""
-    everyone = {"id": str(guild), "name": "@everyone", "permissions": str(1 << 10 | 1 << 11), "position": 0}
+def guild_of(guild, denied=0):
+    """Its first channel and its @everyone role have its own id. The bot is `denied` permissions in that channel."""
+    everyone = {"id": str(guild), "name": "@everyone", "permissions": str(GRANTED), "position": 0}
     own = everyone | {"id": BOT_ROLE, "name": BOT["username"], "managed": True, "tags": {"bot_id": BOT["id"]}}
     channel = {"id": str(guild), "type": 0, "name": "general", "position": 0, "permission_overwrites": []}
     forum = channel | {"id": str(guild + FORUM), "type": 15, "name": "help", "available_tags": []}
     media = forum | {"id": str(guild + MEDIA), "type": 16, "name": "📷│showcase"}
-    contents = {"roles": [everyone, own], "channels": [channel, forum, media], "members": [member_of(BOT, [BOT_ROLE])]}
+    channel["permission_overwrites"] = [{"id": BOT_ROLE, "type": 0, "allow": "0", "deny": str(denied)}]
+    roles = [everyone | {"id": str(role), "name": f"role{role}", "mentionable": True} for role in range(1, 100)]
+    roles += [everyone, own, everyone | {"id": QUIET_ROLE, "name": "quiet"}]
+    contents = {"roles": roles, "channels": [channel, forum, media], "members": [member_of(BOT, [BOT_ROLE])]}
     return {"id": str(guild), "name": "Garden", "owner_id": "1", "system_channel_id": str(guild)} | contents
 
 
@@ -86,6 +94,23 @@ class Gateway(FakePlatform):
         """An event with no session to take it is lost."""
         if session := self.session_for(guild):
             session.dispatch(name, data)
+
+    def deny(self, *rights, chat=None):
+        super().deny(*rights, chat=chat)
+        guild = chat or self.group
+        self.push("CHANNEL_UPDATE", self._guild(guild)["channels"][0] | {"guild_id": str(guild)}, guild)
+
+    def _guild(self, guild):
+        return guild_of(guild, GRANTED & ~self._permissions(guild))
+
+    def _permissions(self, channel):
+        """The bot's. A thread has those of its channel."""
+        channel = int(self._threads[channel]["parent_id"]) if channel in self._threads else channel
+        return GRANTED & ~sum(RIGHTS[right] for right in self._denied.get(channel, ()))
+
+    def _snowflake(self, ago=0):
+        """An id, which holds the time at which it was made."""
+        return int((time() - ago) * 1000 - 1420070400000) << 22 | next(self._ids) % 2**22
 
     def session_for(self, guild):
         return self.sessions.get(((guild or 0) >> 22) % self._shard_count)
@@ -155,7 +180,7 @@ class Gateway(FakePlatform):
         session.dispatch("READY", ready)
         for guild in guilds:
             threads = [thread for thread in self._threads.values() if thread["guild_id"] == str(guild)]
-            session.dispatch("GUILD_CREATE", guild_of(guild) | {"unavailable": False, "threads": threads})
+            session.dispatch("GUILD_CREATE", self._guild(guild) | {"unavailable": False, "threads": threads})
         return session
 
     @property

@@ -1,7 +1,8 @@
 """What the fake platforms share: a server on loopback, the record of what the bot sent, and the faults.
 
 A test plays the people. `dm`, `mention`, `overhear`, `open_post`, `reply_to`, `command`, `press`, `forge`, `fill`,
-`edit`, `repeat` and `add_to_group` return at once; `next_reply` and `quiet` wait. Users, chats and topics are integers.
+`forward`, `edit`, `repeat` and `add_to_group` return at once; `next_reply` and `quiet` wait. Users, chats and topics
+are integers. A message takes `files={name: bytes}` and `ago=seconds`, and a command `member=user`.
 A forum's post is a topic: to write in one, pass `topic=post.topic`.
 """
 
@@ -29,7 +30,7 @@ class Sent:
     """Something that the bot showed."""
 
     kind: str
-    """`post`, `replace` or `toast`. On Discord a toast is a hidden answer to a press, with no buttons."""
+    """`post`, `replace`, `delete` or `toast`. On Discord a toast is a hidden answer to a press, with no buttons."""
     id: int
     text: str
     """As a reader sees it, without markup."""
@@ -45,6 +46,7 @@ class Sent:
     payloads: list[str] = field(default_factory=list)
     quotes: int | None = None
     pings: list[str] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
     time: float = field(default_factory=monotonic)
 
     def payload(self, button):
@@ -59,10 +61,21 @@ class Refusal(Exception):
         self.status, self.reason, self.details = status, reason, details
 
 
+def _large_request(*parts):
+    return web.BaseRequest(*parts, asyncio.get_running_loop(), client_max_size=2**26)
+
+
+async def form_of(request):
+    """The text fields, and each file's contents by its name."""
+    form = await request.post()
+    files = {each.filename: each.file.read() for each in form.values() if isinstance(each, web.FileField)}
+    return {key: value for key, value in form.items() if isinstance(value, str)}, files
+
+
 class FakePlatform:
     """`hears=False` is Telegram's privacy mode, or Discord without the content intent.
 
-    `per_second` makes it answer 429 to messages beyond that rate.
+    `per_second` makes it answer 429 to messages beyond that rate. With `tls`, an SSL context, it serves HTTPS.
     """
 
     platform: str
@@ -71,7 +84,8 @@ class FakePlatform:
     """A group that the bot is in from the start. Its id is that of the community too."""
     username = "myna_bot"
 
-    def __init__(self, *, hears=True, per_second=None):
+    def __init__(self, *, hears=True, per_second=None, tls=None):
+        self._tls = tls
         self.hears = hears
         self.sent = []
         self.calls = []
@@ -89,6 +103,8 @@ class FakePlatform:
         self._unread = asyncio.Queue()
         self._faults = deque()
         self._blocked = set()
+        self._denied = {}
+        self._files = {}
         self._revoked = False
         self._connected = asyncio.Event()
         self._ids = itertools.count(1000)
@@ -96,11 +112,12 @@ class FakePlatform:
 
     async def __aenter__(self):
         self._runner = web.ServerRunner(
-            web.Server(self._serve, handler_cancellation=True, access_log=None), shutdown_timeout=0.01
+            web.Server(self._serve, request_factory=_large_request, handler_cancellation=True, access_log=None),
+            shutdown_timeout=0.01,
         )
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024, ssl_context=self._tls).start()
+        self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 
     async def __aexit__(self, *_):
@@ -141,6 +158,18 @@ class FakePlatform:
 
     def block(self, user):
         self._blocked.add(user)
+
+    def deny(self, *rights, chat=None):
+        """Takes from the bot the right to `read`, `write` or `attach` in a chat."""
+        self._denied[chat or self.group] = set(rights)
+
+    def _keep(self, data):
+        """Returns the name under which a person's file can be downloaded."""
+        self._files[name := f"file{next(self._ids)}"] = data
+        return name
+
+    def _download(self, name):
+        return web.Response(body=self._files[name]) if name in self._files else web.Response(status=404)
 
     async def _admit(self, text):
         """Raises the fault that is due for a message."""
