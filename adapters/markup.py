@@ -114,7 +114,7 @@ class Writer:
         tokens = PARSER.parse(markdown, found)
         self._lines = found["lines"]
         self._blocks(iter(tokens))
-        if not "".join(self._pieces).strip():  # A lone `#` or `>` is better shown than lost.
+        if not "".join(self._pieces).strip(" \t\n"):  # A lone `#` or `>` is better shown than lost.
             return markdown, ()
         self._go_to(len(self._lines))
         return "".join(self._pieces), tuple(mark for mark in self._marks if mark.start < mark.end)

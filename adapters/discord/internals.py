@@ -35,6 +35,8 @@ BAD_TOKEN = (
 )
 _STEADY = 60
 """Seconds after which a connection counts as having worked."""
+_BURST = 20
+"""Events read between two looks at how far behind the bot is."""
 _FATAL = {
     4004: BAD_TOKEN,
     4010: "Discord refused this shard. Check shard_count and shards under [discord].",
@@ -108,6 +110,11 @@ class Shard(discord.Client):
         self.http = self._connection.http = client.http
         self.online = False
         self._address = URL(settings.gateway_url)
+        # Each reply comes back as an event. Building it, or an edit, only to ignore it would slow every answer.
+        parsers = self._connection.parsers
+        build = parsers["MESSAGE_CREATE"]
+        parsers["MESSAGE_CREATE"] = lambda data: None if data["author"].get("bot") else build(data)
+        parsers["MESSAGE_UPDATE"] = lambda _: None
         # More than 1,000 new sessions in a day, over all shards, and Discord resets the token.
         self._sessions = Pace(max(1, 40 // settings.shard_count), 3600)
 
@@ -135,8 +142,9 @@ class Shard(discord.Client):
                 last = self.ws
                 while True:
                     await room()
-                    await self._read()
-                    await asyncio.sleep(0)  # The event's handler runs, and may take the last of the room.
+                    for _ in range(_BURST):
+                        await self._read()
+                    await asyncio.sleep(0)  # The events' handlers run, and may take the last of the room.
             except ReconnectWebSocket as request:
                 if not request.resume or (last and last.socket.close_code in _NO_SUCH_SESSION):
                     last = None

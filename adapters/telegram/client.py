@@ -11,6 +11,7 @@ import aiohttp
 from telegram import Bot
 from telegram.error import BadRequest, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import BaseRequest, RequestData
+from yarl import URL
 
 from adapters import http, network
 from adapters.base import SetupError
@@ -55,10 +56,9 @@ class Transport(BaseRequest):
         if request_data and request_data.contains_files:
             seconds, content = network.UPLOAD_TIMEOUT, {"data": _multipart(request_data)}
         else:
-            content = {
-                "data": request_data.url_encoded_parameters().encode() if request_data else b"",
-                "headers": _FORM,
-            }
+            # yarl encodes a form several times faster than `url_encoded_parameters` does.
+            form = URL.build(query=request_data.json_parameters if request_data else None).raw_query_string
+            content = {"data": form.encode(), "headers": _FORM}
         try:
             timeout = aiohttp.ClientTimeout(seconds)
             async with self._session.post(f"{self._root}/{endpoint}", timeout=timeout, **content) as got:

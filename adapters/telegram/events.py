@@ -9,7 +9,7 @@ from datetime import datetime
 from mimetypes import guess_extension
 
 import telegram
-from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, MessageEntity, Update, User
+from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, MessageEntity, User
 
 from adapters.base import (
     Attachment,
@@ -50,12 +50,14 @@ class Reader:
     def read(self, raw: Json) -> Event | None:
         """None for what the bot ignores: edits, channel posts, other bots, stickers, most service messages."""
         try:
-            update = Update.de_json(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
-            if update.message:
-                return self._service(update.message) or self._message(update.message)
-            if update.callback_query:
-                return _press(update.callback_query)
-            return self._membership(update.my_chat_member) if update.my_chat_member else None
+            update = json.loads(well_formed(json.dumps(raw, ensure_ascii=False)))
+            if "message" in update:
+                message = Message.de_json(update["message"])
+                return self._service(message) or self._message(message)
+            if "callback_query" in update:
+                return _press(CallbackQuery.de_json(update["callback_query"]))
+            change = update.get("my_chat_member")
+            return self._membership(ChatMemberUpdated.de_json(change)) if change else None
         except Exception as error:
             log.warning("Telegram: skipped an update that cannot be read (%s).", type(error).__name__)
             return None

@@ -64,7 +64,7 @@ async def test_a_flood_is_left_unread_until_there_is_room(fake, bot, monkeypatch
     for number in range(300):
         fake.dm(ANN, str(number))
     await fake.quiet(0.1)
-    assert len(bot.adapter._backlog) == 20
+    assert 20 <= len(bot.adapter._backlog) <= 40
     bot.accepting.set()
     assert [(await bot.hears()).text for _ in range(300)] == [str(number) for number in range(300)]
 

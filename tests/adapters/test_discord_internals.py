@@ -34,6 +34,7 @@ def test_no_other_module_reaches_into_a_library():
 def test_what_is_overridden_or_called_is_still_there():
     assert "self._try_clear_expired_ratelimits()" in inspect.getsource(HTTPClient.get_ratelimit)
     assert "request(method, url, **kwargs)" in inspect.getsource(HTTPClient.request)
+    assert {"MESSAGE_CREATE", "MESSAGE_UPDATE"} <= set(discord.Client(intents=discord.Intents())._connection.parsers)
     inspect.signature(DiscordWebSocket.from_client).bind(
         None, initial=True, gateway=None, shard_id=0, session="", sequence=0, resume=True
     )

@@ -1,8 +1,10 @@
-"""Both platforms over HTTPS, through the proxy that the environment names."""
+"""Both platforms and the download over HTTPS, through the proxy that the environment names."""
 
+import asyncio
 import os
 import ssl
 
+import huggingface_hub
 import pytest
 import trustme
 
@@ -21,12 +23,13 @@ NAMINGS = [
 
 
 @pytest.fixture
-def tls(monkeypatch):
-    authority, server, client = (
-        trustme.CA(),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-    )
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def tls(authority, monkeypatch):
+    server, client = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     authority.issue_cert("127.0.0.1").configure_cert(server)
     authority.configure_trust(client)
     monkeypatch.setattr("aiohttp.connector._SSL_CONTEXT_VERIFIED", client)
@@ -70,3 +73,23 @@ async def test_a_proxy_that_does_not_work_is_blamed(platform, tls, proxy, monkey
         with pytest.raises(SetupError, match="HTTPS_PROXY") as failure:
             await profile_at(fake)
     assert "secret" not in str(failure.value)
+
+
+@pytest.mark.parametrize(("variable", "value", "tunnel"), NAMINGS[:-1])
+async def test_the_client_that_downloads_models_goes_through_it(
+    authority, tls, proxy, monkeypatch, variable, value, tunnel
+):
+    monkeypatch.setenv(variable, value.format(proxy.address))
+
+    def download(url):
+        with authority.cert_pem.tempfile() as trusted:
+            monkeypatch.setenv("SSL_CERT_FILE", trusted)
+            huggingface_hub.close_session()
+            try:
+                return huggingface_hub.get_session().get(url).content
+            finally:
+                huggingface_hub.close_session()
+
+    async with FAKES["discord"](tls=tls) as server:
+        assert await asyncio.to_thread(download, f"{server.url}/attachments/{server._keep(b'weights')}") == b"weights"
+    assert proxy.tunnels == [tunnel]

@@ -257,7 +257,7 @@ class DiscordApi(Gateway):
         self._messages[number] = message | {"components": rows, "flags": EPHEMERAL if hidden_for else 0}
         user = channel - PRIVATE if channel > PRIVATE else None
         chat, topic = self._chat_and_topic(channel)
-        sent = Sent(kind, number, parse(content)[0], asked, chat, topic, hidden_for or user, files=files)
+        sent = Sent(kind, number, _as_read(content), asked, chat, topic, hidden_for or user, files=files)
         sent.buttons, sent.payloads, sent.pings = [button["label"] for button in buttons], ids, list(_pings(asked))
         sent.quotes = int(asked["message_reference"]["message_id"]) if "message_reference" in asked else None
         self._record(sent)
@@ -265,6 +265,11 @@ class DiscordApi(Gateway):
             guild = None if user else chat
             self.push("MESSAGE_CREATE", self._messages[number] | ({"guild_id": str(guild)} if guild else {}), guild)
         return self._messages[number]
+
+
+def _as_read(content):
+    """On Discord an indent begins no code block."""
+    return parse(content if "```" in content else re.sub(r"(?m)^ (?=   )", "&#32;", content))[0]
 
 
 async def _body_of(request):
