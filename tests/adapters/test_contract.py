@@ -190,7 +190,8 @@ async def test_no_text_pings_anyone(fake, bot, times):
 
 
 async def test_a_members_words_stay_as_written(fake, bot):
-    words = "<b>**not bold**</b> [x](https://example.org) `a` _b_ 2*3*4 \\ & ~~c~~ a+b=c; 100%25\n1. no list\n# |a|\n\n    *x*"
+    words = "<b>**not bold**</b> [x](https://example.org) `a` _b_ 2*3*4 \\ & ~~c~~"
+    words += " a+b=c; 100%25\n1. no list\n# |a|\n\n    *x*"
     fake.dm(ANN, words)
     await bot.answers(escape(words))
     assert (await fake.next_reply()).text == words
