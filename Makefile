@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV ?= $(firstword $(wildcard $(BIN)/uv) uv)
 
-.PHONY: run test test-slow lint constraints
+.PHONY: run test test-slow lint constraints check-constraints
 
 run: .venv/has-all
 	@$(BIN)/myna run
@@ -20,10 +21,13 @@ lint: .venv/has-dev
 
 # Pins every dependency at its newest allowed version, for all systems. Needs uv.
 constraints:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml > constraints.txt
+	$(UV) pip compile --quiet --system-certs --upgrade --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt
+
+check-constraints: .venv/has-dev
+	scripts/check-constraints "$(CURDIR)/$(BIN)/uv"
 
 .venv/has-%: pyproject.toml constraints.txt config.example.toml
-	$(PYTHON) -m venv .venv
+	@sh scripts/make-venv "$(PYTHON)"
 	$(BIN)/pip install --constraint constraints.txt --editable ".[$*]"
 	@touch $@
