@@ -22,7 +22,7 @@ _SPELLING = 0.25
 """The share of likeness that comes from character n-grams."""
 _LEAST_LIKENESS = 0.31
 _BLOCKS = 3
-_LEAST_BACKGROUND, _MOST_BACKGROUND = 24, 200
+_NO_BACKGROUND, _LEAST_BACKGROUND, _MOST_BACKGROUND = 4, 24, 200
 
 
 def vectors_of(classifier: "Classifier", texts: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
@@ -54,7 +54,7 @@ def group(vectors: np.ndarray) -> list[list[int]]:
 
 
 def _link(likeness: np.ndarray) -> Iterator[list[int]]:
-    """Follows nearest neighbours until two are each other's, and joins them. SciPy would cost the server 40 MB."""
+    """Follows nearest neighbours until two are each other's, and joins them. SciPy is no faster, and takes 24 MB."""
     groups = {place: [place] for place in range(len(likeness))}
     np.fill_diagonal(likeness, -np.inf)
     chain: list[int] = []
@@ -80,7 +80,8 @@ def _centred(classifier: "Classifier", texts: Sequence[str], background: Sequenc
     # Few texts have less say than the background; many are likely to be about many things.
     say = min(len(texts), max(_LEAST_BACKGROUND / 2, len(background) * len(texts) / _MOST_BACKGROUND))
     weights = np.repeat(np.array([say / len(texts), 1], np.float32), [len(texts), len(background)])
-    weights /= weights.sum() + 0.5
+    # In a language with no background, a few texts on one topic would lose all that they share.
+    weights /= weights.sum() + max(0.5, _NO_BACKGROUND - len(background))
     meaning, spelling = classifier.embed(everything), sketch([tidy(text) for text in everything])
     meaning, spelling = (part[: len(texts)] - weights @ part for part in (meaning, spelling))
     # The encoder's layers stand side by side, and the last would drown the others once the centre is gone.

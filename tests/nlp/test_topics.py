@@ -50,6 +50,11 @@ def test_a_queue_that_is_all_one_topic_is_one_group():
     assert grouped(VOUCHERS) == [set(VOUCHERS)]
 
 
+def test_one_topic_is_one_group_in_a_language_that_the_faq_lacks():
+    dutch = ["hebben jullie ook cadeaubonnen", "hebben jullie cadeaubonnen", "hebben jullie nog cadeaubonnen"]
+    assert grouped(dutch) == [set(dutch)]
+
+
 def test_sharing_a_language_makes_no_topic():
     def embed(texts):
         return unit(np.hstack([sketch(texts), [[2.0 * (not text.isascii())] for text in texts]]))
