@@ -208,5 +208,5 @@ class Exchange:
         return self._filled(self._sources.rotation.pick(place, intent.responses_in(self.languages)), intent, values)
 
     def _filled(self, template: str, intent: Intent, values: Mapping[str, str]) -> str:
-        every = {"name": self._event.sender.name, **dict.fromkeys(intent.slots, ""), **values}
-        return render(template, {name: escape(value) for name, value in every.items()} if "{" in template else {})
+        own = {**dict.fromkeys(intent.slots, ""), **values}
+        return render(template, {name: escape(value) for name, value in own.items()}, escape(self._event.sender.name))

@@ -5,54 +5,86 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from urllib.parse import quote
 
-from nlp.faq.markup import CODE, to_markdown, without_html
+from nlp.faq.markup import to_markdown, without_html
 from nlp.faq.slots import PLACEHOLDER, fill
 
-_ADDRESS = (
+_ADDRESS = re.compile(
     r"\]\(\s*(?:<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))*)|(?:https?://|mailto:|www\.)[!-~]*(?:(?<=\{)[\w-]+\}[!-~]*)*"
 )
-_REGION = re.compile(rf"\\[\\`]|(?P<code>{CODE}|~~~.+?~~~)|(?P<address>{_ADDRESS})", re.DOTALL)
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_BACKSLASH_BEFORE_A_BLANK = re.compile(rf"\\(?={PLACEHOLDER.pattern})")
+# With the word after it, which may be a Korean particle.
+_BLANK = re.compile(r"\{\{(?P<doubled>[\w-]+)\}\}|(?<!\\)(?P<backslashes>\\*+)\{(?P<key>[\w-]+)\}(?P<word>\w*)")
+_MAY_HOLD_CODE = re.compile(r"`|~~~|    |\t")
+_NUMBERED = re.compile("\ufdd3([0-9]{1,9})\ufdd3")  # Unicode sets this character aside for a program's own use.
 
-_NAME = "{name}"
+_NAME = "name"
 
 _Fit = Callable[[str], str]
 """Makes a value safe for the place where its blank stands."""
 
 
-def render(response: str, values: Mapping[str, str]) -> str:
-    """Markdown with the placeholders named in `values` filled. The values must come backslash-escaped."""
-    return "".join(_filled(text, fit, values) for text, fit in _regions(response))
+def render(response: str, values: Mapping[str, str], asker: str | None = None) -> str:
+    """Markdown with the placeholders filled. Doubled braces give the placeholder itself.
+
+    `values` are the intent's slots and its action's keys, and only they are filled in code. The `asker` is `{name}`.
+    All must come backslash-escaped.
+    """
+    markdown, fits = _template(response)
+    in_prose = values if asker is None else {_NAME: asker, **values}
+
+    def filled(blank: re.Match[str]) -> str:
+        fit = fits[blank.start()]
+        known, key = values if fit is _in_code else in_prose, blank["doubled"] or blank["key"]
+        if blank["doubled"]:
+            return f"{{{key}}}" if key in known or (key == _NAME and fit is not _in_code) else blank[0]
+        if key not in known:
+            return blank[0]
+        # An odd backslash would cancel the value's first escape.
+        backslashes = blank["backslashes"] + "\\" * (fit is not _in_code and len(blank["backslashes"]) % 2)
+        return backslashes + fill(f"{{{key}}}{blank['word']}", {key: fit(known[key])})
+
+    return _BLANK.sub(filled, markdown) if fits else markdown
 
 
 def verbatim(markdown: str) -> str:
     """A response that `render` turns into this very Markdown."""
-    return without_html(markdown).replace(_NAME, f"{{{_NAME}}}")
+    fits = _fits(markdown) if f"{{{_NAME}}}" in markdown else {}
+
+    def escaped(blank: re.Match[str]) -> str:
+        if (blank["doubled"] or blank["key"]) != _NAME or fits[blank.start()] is _in_code:
+            return blank[0]
+        return PLACEHOLDER.sub(r"{\g<0>}", blank[0])
+
+    return without_html(_BLANK.sub(escaped, markdown))
 
 
 @lru_cache(maxsize=4096)
-def _regions(response: str) -> tuple[tuple[str, _Fit], ...]:
+def _template(response: str) -> tuple[str, dict[int, _Fit]]:
     markdown = to_markdown(response)
-    regions: list[tuple[str, _Fit]] = []
-    position = 0
-    for region in _REGION.finditer(markdown) if PLACEHOLDER.search(markdown) else ():
-        regions += [
-            (markdown[position : region.start()], str),
-            (region[0], _in_code if region["code"] else _in_address),
-        ]
-        position = region.end()
-    return (*regions, (markdown[position:], str))
+    return markdown, _fits(markdown)
 
 
-def _filled(text: str, fit: _Fit, values: Mapping[str, str]) -> str:
-    if f"{{{_NAME}}}" in text:
-        return _NAME.join(_filled(part, fit, values) for part in text.split(f"{{{_NAME}}}"))
-    fitted = {name: fit(values[name]) for name in PLACEHOLDER.findall(text) if name in values}
-    if fitted and fit is not _in_code:
-        # It would cancel the value's first escape.
-        text = _BACKSLASH_BEFORE_A_BLANK.sub(lambda found: found[0] * (2 if found[1] in fitted else 1), text)
-    return fill(text, fitted) if fitted else text
+def _fits(markdown: str) -> dict[int, _Fit]:
+    """By where each blank starts."""
+    blanks = [blank.start() for blank in _BLANK.finditer(markdown)]
+    if not blanks:
+        return {}
+    in_code = _blanks_in_code(markdown)
+    in_address = {place for address in _ADDRESS.finditer(markdown) for place in range(*address.span())}
+    return {start: _in_code if start in in_code else _in_address if start in in_address else str for start in blanks}
+
+
+def _blanks_in_code(markdown: str) -> set[int]:
+    """The parser does not say where inline code stands, so each blank carries its place through it."""
+    if not _MAY_HOLD_CODE.search(markdown):
+        return set()
+    from markdown_it import MarkdownIt
+
+    numbered = _BLANK.sub(lambda blank: blank[0].replace("}", f"\ufdd3{blank.start()}\ufdd3}}", 1), markdown)
+    blocks = MarkdownIt("commonmark", {"html": False}).parse(numbered)
+    tokens = (token for block in blocks for token in block.children or [block])
+    code = (token.info + token.content for token in tokens if token.type in ("fence", "code_block", "code_inline"))
+    return {int(start) for text in code for start in _NUMBERED.findall(text)}
 
 
 def _in_code(value: str) -> str:

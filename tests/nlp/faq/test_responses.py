@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.faq.responses import render
+from nlp.faq.responses import render, verbatim
 from tests.nlp.faq.samples import quick, strings_of
 
 
@@ -93,3 +93,39 @@ def test_no_tangle_of_tags_loses_a_word(pieces):
 @given(strings_of(["{name}", "{", "}", "`", "\\", "https://", "](", ")", " ", "<b>"]))
 def test_every_placeholder_is_filled_wherever_it_stands(response):
     assert render(response, {"name": "Mina"}).count("Mina") == response.count("{name}") - response.count("{{name}}")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        '`f"Hello {name}"`',
+        "`` ` {name} {{name}} ``",
+        '```python\nprint(f"{name}")\n```',
+        "~~~\n{name}\n~~~",
+        "````\n```\n{name}\n```\n````",
+        "```\n{name} in a block that is never closed",
+        "Run:\n\n    echo {name}",
+        "- Run:\n  > ```\n  > {name}\n  > ```",
+    ],
+)
+def test_the_askers_name_is_not_filled_in_code(code):
+    assert render(f"Hi {{name}}.\n\n{code}", {}, "Mina") == f"Hi Mina.\n\n{code}"
+
+
+def test_a_stray_backtick_makes_no_code():
+    assert render("The ` key.\n\n{name}, the ` key.", {}, "Mina") == "The ` key.\n\nMina, the ` key."
+
+
+def test_an_intents_own_values_are_filled_in_code():
+    assert render("<code>{city} {name} {x}</code>", {"city": "Seoul"}, "Mina") == "`Seoul {name} {x}`"
+    assert render("`{name}`", {"name": "a slot"}, "Mina") == "`a slot`"
+
+
+def test_doubled_braces_show_a_placeholder_itself():
+    assert render("{{name}} {{city}} `{{city}}` {{x}}", {"city": "Seoul"}, "Mina") == "{name} {city} `{city}` {{x}}"
+
+
+@quick
+@given(strings_of(["{name}", "{", "}", "`", "```", "\n", "    ", "\\", "https://", "](", ")", " ", "a"]))
+def test_an_imported_pages_braces_are_never_filled(markdown):
+    assert render(verbatim(markdown), {}, "Mina") == markdown

@@ -18,7 +18,7 @@ BOTH = {Q1: A1, Q2: A2}
 def entries(text, name="page.md", address=""):
     """Each title with the answer as it is sent."""
     faq = read_page(text, name, address, is_html=name.endswith(".html"))
-    return {i.title_in([]): render(i.responses_in([])[0], {"name": "Mina"}) for i in faq.intents.values()}
+    return {i.title_in([]): render(i.responses_in([])[0], {}, "Mina") for i in faq.intents.values()}
 
 
 def each(layout):
