@@ -1,7 +1,7 @@
 """Training in a process of its own, so that the bot keeps answering and never imports TensorFlow.
 
 The child reads its job from standard input, and writes progress and then its result as JSON lines. It ends when
-standard input does, which is when its parent ends, however that comes about.
+nobody reads those lines any more, which is when its parent ends, however that comes about.
 """
 
 import contextlib
@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -36,6 +37,7 @@ AUTOMATIC = "myna"
 """The author of a version that nobody asked for."""
 
 _MOST_ROUNDS = 3
+_HEARTBEAT_SECONDS = 0.1
 
 
 class Trainer:
@@ -54,9 +56,12 @@ class Trainer:
         settings["database_url"] = self._settings.database_url.get_secret_value()
         # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
         command = [sys.executable, "-P", "-m", "bot.training.trainer"]
+        # These would overrule the job, whose paths start from the config's folder already.
+        overruling = ("MYNA_DATA_DIR", "MYNA_DATABASE_URL", "MYNA_MODEL")
+        env = {name: value for name, value in os.environ.items() if not name.upper().startswith(overruling)}
         # In a session of its own, so that Ctrl-C reaches only this process.
         pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, text=True, start_new_session=True) as child:
             assert child.stdin and child.stdout
             self._tasks.children.add(child)
             try:
@@ -64,7 +69,8 @@ class Trainer:
                     job = json.dumps({"settings": settings, "author": author, "mode": mode})
                     os.write(child.stdin.fileno(), f"{job}\n".encode())
                 while "progress" in (news := _message(child.stdout.readline())):
-                    progress(news["progress"])
+                    if news["progress"]:
+                        progress(news["progress"])
             finally:
                 self._tasks.children.discard(child)
                 child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
@@ -133,12 +139,20 @@ def _child() -> None:
     if hasattr(os, "nice"):
         os.nice(10)
 
+    one_writer = threading.Lock()
+
     def tell(**news: object) -> None:
-        print(json.dumps(news), file=pipe, flush=True)
+        try:
+            with one_writer:
+                print(json.dumps(news), file=pipe, flush=True)
+        except OSError:
+            os._exit(1)  # The parent has gone.
 
     def end_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
+        """Waiting for standard input to end would be simpler, but on Windows that blocks SciPy's import for good."""
+        while True:
+            tell(progress="")
+            time.sleep(_HEARTBEAT_SECONDS)
 
     if not (job := _message(sys.stdin.readline())):
         return
@@ -155,8 +169,6 @@ def _child() -> None:
         tell(error=str(error))
     except DatabaseError as error:
         tell(error=database_trouble(error))
-    except BrokenPipeError:
-        os._exit(1)  # The parent has gone.
     except OSError as error:
         tell(error=f"Training failed: {error.strerror}.")
     except Exception as error:
