@@ -12,6 +12,7 @@ from bot.cli.session import open_myna, read_settings
 if TYPE_CHECKING:
     from bot.settings import Settings
     from nlp.faq.intents import Faq
+    from nlp.formats.spreadsheet import Layout
 
 
 def import_file(
@@ -26,15 +27,26 @@ def import_file(
     base_url: Annotated[
         str, typer.Option("--base-url", help="Where the page or folder is published, to resolve its relative links.")
     ] = "",
+    question_column: Annotated[
+        list[str] | None, typer.Option(help="A sheet's column of questions, by heading or letter. Repeat it for more.")
+    ] = None,
+    answer_column: Annotated[
+        list[str] | None, typer.Option(help="A sheet's column of answers. Repeat it for more languages.")
+    ] = None,
+    intent_column: Annotated[str, typer.Option(help='A sheet\'s column of intents, or "none".')] = "",
+    no_header: Annotated[bool, typer.Option("--no-header", help="The sheet's first row is a question too.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the FAQ instead of adding to it.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
 ) -> None:
     """Merge an FAQ into the intents file, after keeping a backup."""
     from nlp.formats import import_faq, read_faq
+    from nlp.formats.columns import ColumnChoice
+    from nlp.formats.spreadsheet import SheetOptions
 
     settings = read_settings(context)
     path = settings.intents
-    faq = read_faq(source, base_url)
+    columns = ColumnChoice.of(question_column or (), answer_column or (), intent_column, has_header=not no_header)
+    faq = read_faq(source, base_url, SheetOptions(columns, _show_layout))
     report = import_faq(faq, path, replace=replace, dry_run=dry_run, stored=_stored_faq(settings))
     for warning in report.warnings:
         say(f"Warning: {one_line(warning)}")
@@ -84,6 +96,16 @@ def _stored_faq(settings: "Settings") -> "Faq | None":
 
     with closing(Myna(settings)) as app, app.db.read() as connection:
         return faq_of(state.get(connection, "faq"))
+
+
+def _show_layout(layout: "Layout") -> None:
+    say(
+        one_line(f'Columns taken from sheet "{layout.sheet}"' if layout.sheet else "Columns taken")
+        + ", with a sample row:"
+    )
+    for role, column, cell in layout.taken:
+        language = f" ({column.meaning.language})" if column.meaning.language else ""
+        say(f"  {role}{language} from " + one_line(f'"{column.name}": {cell[:100]}'))
 
 
 def _counted(count: int, noun: str) -> str:

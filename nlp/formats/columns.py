@@ -32,12 +32,21 @@ class Column:
     def name(self) -> str:
         return self.heading or f"column {self.letter}"
 
+    def without_heading(self) -> "Column":
+        """For a table whose first row turns out to be no header."""
+        return replace(self, heading="", meaning=Heading(self.role if self.is_named else ""))
+
 
 @dataclass(frozen=True)
 class ColumnChoice:
     names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Headings or letters, by role. A role without any is found by its usual headings."""
     has_header: bool = True
+
+    @classmethod
+    def of(cls, questions: Sequence[str], answers: Sequence[str], intent: str, *, has_header: bool) -> "ColumnChoice":
+        names = {QUESTION: questions, ANSWER: answers, INTENT: [intent]}
+        return cls({role: list(filter(None, given)) for role, given in names.items()}, has_header)
 
     def __bool__(self) -> bool:
         return any(self.names.values()) or not self.has_header

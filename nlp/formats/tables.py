@@ -124,26 +124,20 @@ class _Reader:
             if not self._fits(columns := columns_of(header, self.choice)):
                 continue
             named = [column for column in columns if column.is_named]
-            has_usual_names = any(read_heading(column.heading).role for column in named)
-            if self.choice.has_header and (has_usual_names or not named):
-                return number, columns
+            names = {name.strip().casefold() for names in self.choice.names.values() for name in names}
+            is_known = any(column.heading.casefold() in names or read_heading(column.heading).role for column in named)
             asks = any(column.heading.endswith(QUESTION_MARKS) and column.role == QUESTION for column in named)
-            by_heading = {name.strip().casefold() for names in self.choice.names.values() for name in names}
-            if self.choice.has_header and any(column.heading.casefold() in by_heading for column in named):
+            if self.choice.has_header and (is_known or not named):
                 return number, columns
             if self.choice.has_header and not asks:
                 by_position = by_position or (number, columns)
-            elif self._fits(columns := columns_of([""] * len(header), self.choice)):
+            elif self._fits(columns := [column.without_heading() for column in columns]):
                 by_position = by_position or (number - 1, columns)
         return by_position
 
     def _fits(self, columns: list[Column]) -> bool:
-        is_a_title = any(column.heading for column in columns) and any(
-            column.is_named and not column.heading for column in columns
-        )
-        return self.accepts({column.role for column in columns}) and not (
-            is_a_title and sum(bool(column.heading) for column in columns) < 2
-        )
+        is_a_title = sum(bool(column.heading) for column in columns) == 1
+        return self.accepts({column.role for column in columns}) and not is_a_title
 
     def _tables(
         self, place: str, header: _Header, rows: Iterable[Row], sheet: Sheet, separator: str

@@ -125,3 +125,13 @@ def test_a_page_without_questions_writes_nothing():
     with pytest.raises(InputError, match="has no questions"):
         myna("import", "about.md")
     assert not list(Path().glob("*intents*"))
+
+
+def test_columns_can_be_named_and_the_import_shows_what_it_took():
+    Path("odd.csv").write_text("They ask;Cost;We say\nIs there parking?;3,50;Behind the shop.\n")
+    with pytest.raises(InputError, match="--question-column and --answer-column"):
+        myna("import", "odd.csv")
+    output = myna("import", "odd.csv", "--question-column", "They ask", "--answer-column", "C").output
+    assert 'answer from "We say": Behind the shop.' in output
+    assert 'Columns left out: "Cost".' in output
+    assert tags() == ["Is there parking?"]

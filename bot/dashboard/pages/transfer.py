@@ -1,7 +1,9 @@
 """Uploading and downloading the FAQ."""
 
+import base64
 import re
-import shutil
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -19,13 +21,17 @@ from nlp.errors import InputError
 from nlp.faq.documents import MAX_BYTES
 from nlp.faq.intents import Faq
 from nlp.formats import import_faq, read_faq, write_faq
+from nlp.formats.columns import Column, ColumnChoice, ColumnsError
 from nlp.formats.importing import ImportReport
+from nlp.formats.spreadsheet import Layout, SheetOptions
 
 _TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv",
     "json": "application/json",
 }
+_KEPT_BYTES = 700_000
+"""A sheet up to this size travels with the form that picks its columns. A field may hold 1 MB."""
 
 router = APIRouter()
 
@@ -38,24 +44,33 @@ def show(ctx: SignedIn) -> Response:
 @router.post("/intents/transfer", max_body_size=MAX_BYTES + 10_000)
 def upload(ctx: SignedIn) -> Response:
     """The one place where a running bot writes the intents file. Replacing has no undo here, so it is for admins."""
-    app, file = ctx.app, ctx.form.get("file")
+    app = ctx.app
     replace, dry_run = bool(ctx.field("replace")), bool(ctx.field("preview"))
     if replace:
         ctx.require_admin()
-    if not isinstance(file, UploadFile) or not file.filename:
-        raise Refusal("web_transfer.no_file")
+    name, data = _uploaded(ctx)
+    layouts: list[Layout] = []
+    choice = ColumnChoice.of(
+        ctx.fields("question_column"),
+        ctx.fields("answer_column"),
+        ctx.field("intent_column"),
+        has_header=not ctx.field("no_header"),
+    )
     with app.db.read() as connection:
         stored = faq_of(state.get(connection, "faq"))
     try:
-        faq = _read(file, ctx.field("base_url").strip())
+        faq = _read(name, data, ctx.field("base_url").strip(), SheetOptions(choice, layouts.append))
         report = import_faq(faq, app.settings.intents, replace=replace, dry_run=dry_run, stored=stored)
+    except ColumnsError as error:
+        return _page(ctx, problem=str(error), picker=_picker(name, data, [error.columns]))
     except (InputError, OSError) as error:
         problem = ctx.say("web_transfer.unwritable", cause=error.strerror) if isinstance(error, OSError) else error
         return _page(ctx, problem=str(problem))
     if not dry_run:
         faq_file.take_in(app.kb, app.settings)
         app.trainer.train_if_due()
-    return _page(ctx, report)
+    picker = _picker(name, data, [layout.columns for layout in layouts]) if dry_run else None
+    return _page(ctx, report, layouts=layouts, picker=picker)
 
 
 @router.get("/intents/download/faq.{kind}")
@@ -66,14 +81,38 @@ def download(ctx: SignedIn, kind: Literal["xlsx", "csv", "json"]) -> Response:
         return Response(path.read_bytes(), headers=attachment, media_type=_TYPES[kind])
 
 
-def _page(ctx: PageContext, report: ImportReport | None = None, problem: str = "") -> Response:
-    return ctx.page("transfer", 400 if problem else 200, report=report, problem=problem, limit=MAX_BYTES)
+def _page(ctx: PageContext, report: ImportReport | None = None, problem: str = "", **sheet: object) -> Response:
+    return ctx.page("transfer", 400 if problem else 200, report=report, problem=problem, limit=MAX_BYTES, **sheet)
 
 
-def _read(file: UploadFile, base_url: str) -> Faq:
+def _uploaded(ctx: PageContext) -> tuple[str, bytes]:
+    """The chosen file, or else the one that came back with the form that picks its columns."""
+    file = ctx.form.get("file")
+    if isinstance(file, UploadFile) and file.filename:
+        return file.filename, file.file.read()
+    if not ctx.field("kept"):
+        raise Refusal("web_transfer.no_file")
+    try:
+        return ctx.field("kept_name"), base64.b64decode(ctx.field("kept"))
+    except ValueError:
+        raise Refusal("web.bad_request") from None
+
+
+def _picker(name: str, data: bytes, tables: list[Sequence[Column]]) -> dict[str, object] | None:
+    """A column goes by its heading where it can, since its letter may mean another column in the next sheet."""
+    options = {}
+    for columns in tables:
+        headings = Counter(column.heading for column in columns)
+        for column in columns:
+            is_telling = column.heading and headings[column.heading] == 1
+            options[column.heading if is_telling else f"{column.letter}:"] = f"{column.letter}: {column.heading[:60]}"
+    kept = base64.b64encode(data).decode() if len(data) <= _KEPT_BYTES else ""
+    return {"name": name, "kept": kept, "options": options} if options else None
+
+
+def _read(name: str, data: bytes, base_url: str, sheets: SheetOptions) -> Faq:
     """Under its own name as far as that is safe, since the name tells the format and appears in messages."""
-    name = re.sub(r"[^\w .()-]", "_", str(file.filename))[-60:].strip(". ") or "upload"
+    name = re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "upload"
     with TemporaryDirectory() as folder:
-        with (path := Path(folder, name)).open("wb") as copy:
-            shutil.copyfileobj(file.file, copy)
-        return read_faq(path, base_url)
+        (path := Path(folder, name)).write_bytes(data)
+        return read_faq(path, base_url, sheets)
