@@ -8,11 +8,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from adapters.base import Channel, Chat, Event, Person, Status, split_command
+from adapters.base import Access, BotMessage, Channel, Chat, Event, Person, Status, split_command
 from adapters.markup import plain
 from adapters.registry import PLATFORMS
 from bot.app import Myna
-from bot.platforms import Platforms
+from bot.platforms import Delivery, Platforms
 from bot.serving.dispatcher import Dispatcher
 from bot.serving.queues import MemoryQueue
 from bot.settings import Settings
@@ -61,14 +61,17 @@ class Seen:
     buttons: dict
     mode: str
     reply: object
+    message: BotMessage | None = None
+    """For what the bot sent unasked."""
 
     @classmethod
-    def of(cls, reply):
+    def of(cls, reply, message=None):
         buttons = [button for row in reply.buttons for button in row]
         assert len(reply.buttons) <= 5 and all(0 < len(row) <= 5 for row in reply.buttons)
         assert all(len(button.payload.encode()) <= 64 for button in buttons)
         assert len({button.payload for button in buttons}) == len(buttons), "Discord refuses a repeated custom_id"
-        return cls(plain(reply.text), {button.label: button.payload for button in buttons}, reply.mode, reply)
+        payloads = {button.label: button.payload for button in buttons}
+        return cls(plain(reply.text), payloads, reply.mode, reply, message)
 
     def __contains__(self, text):
         return text in self.text
@@ -82,6 +85,7 @@ class Recorder:
 
     async def reply(self, event, replies):
         self.replies += replies
+        return [[] for _ in replies]
 
 
 class StrictDispatcher(Dispatcher):
@@ -104,11 +108,37 @@ class Outbox(Platforms):
         self.replies = []
         self.adapters = dict.fromkeys(PLATFORMS, Recorder(self.replies))
         self.sent, self.members, self.reachable, self.deaf = [], set(), True, None
+        self.rewritten, self.deleted, self.allowed = {}, [], Access()
+        self.files = {}
+        """What people have attached, by `Attachment.source`."""
 
-    def send(self, platform, to, reply):
-        if self.reachable:
-            self.sent.append((to.id, Seen.of(reply)))
-        return self.reachable
+    def post(self, platform, to, reply, quoting=""):
+        if not self.reachable:
+            return Delivery([], whole=False)
+        message = BotMessage(to if isinstance(to, Chat) else Chat(to.id), str(next(_event_ids)))
+        self.sent.append((to.id, Seen.of(reply, message)))
+        return Delivery([message], whole=True)
+
+    def rewrite(self, platform, message, reply):
+        self.rewritten[message] = Seen.of(reply, message)
+        return True
+
+    def delete(self, platform, message):
+        self.deleted.append(message)
+        return True
+
+    def fetch(self, platform, attachment, limit):
+        data = self.files.get(attachment.source)
+        return data if data is not None and len(data) <= limit else None
+
+    def access(self, platform, where, role=""):
+        return self.allowed
+
+    def person_link(self, platform, person):
+        return f"https://chat.example/people/{person.id}"
+
+    def message_link(self, platform, chat, message_id):
+        return "" if chat.private else f"https://chat.example/{chat.id}/{message_id}"
 
     def reply(self, event, reply):
         return self.send(event.platform, event.chat, reply)
@@ -228,10 +258,10 @@ class Someone:
         [payload] = [payload for shown, payload in seen.buttons.items() if shown == label] or [
             payload for shown, payload in seen.buttons.items() if label in shown
         ]
-        return self.forges(payload, text)
+        return self.forges(payload, text, bot_message=seen.message)
 
-    def forges(self, payload, text=""):
-        return self.does(self.event("press", text, name=payload))
+    def forges(self, payload, text="", **details):
+        return self.does(self.event("press", text, name=payload, **details))
 
     def does(self, event):
         """The one reply, or None."""
