@@ -37,6 +37,8 @@ _STEADY = 60
 """Seconds after which a connection counts as having worked."""
 _BURST = 20
 """Events read between two looks at how far behind the bot is."""
+_ROW = discord.ComponentType.action_row.value
+_BUTTON: Json = {"type": discord.ComponentType.button.value, "style": discord.ButtonStyle.secondary.value}
 _FATAL = {
     4004: BAD_TOKEN,
     4010: "Discord refused this shard. Check shard_count and shards under [discord].",
@@ -98,6 +100,23 @@ def menu_target(interaction: discord.Interaction) -> discord.Message | None:
 def role_ids(member: discord.Member) -> tuple[str, ...]:
     """`Member.roles` leaves out those that are not cached, as just after connecting, so moderators get refused."""
     return tuple(map(str, member._roles))
+
+
+class Buttons(discord.ui.View):
+    """Rows of labels and ids. The library's object for each button would slow every answer.
+
+    With no items of its own, the view is not kept by the library. A press comes as an event, also after a restart.
+    """
+
+    def __init__(self, rows: Sequence[Sequence[tuple[str, str]]]) -> None:
+        super().__init__(timeout=None)
+        self._rows = rows
+
+    def to_components(self) -> list[Json]:
+        return [
+            {"type": _ROW, "components": [_BUTTON | {"label": label, "custom_id": name} for label, name in row]}
+            for row in self._rows
+        ]
 
 
 class Shard(discord.Client):

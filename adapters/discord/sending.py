@@ -11,7 +11,7 @@ from time import time
 from typing import TypeVar
 
 import discord
-from discord import AppCommandOptionType, AppCommandType, ui
+from discord import AppCommandOptionType, AppCommandType
 
 from adapters import http
 from adapters.base import (
@@ -229,15 +229,13 @@ def _drafts(reply: Reply) -> list[_Draft]:
     return drafts
 
 
-def _view(rows: Sequence[Sequence[Button]]) -> ui.View:
-    view = ui.View(timeout=None)
-    for down, row in enumerate(filter(None, rows)):
-        for across, button in enumerate(row):
-            custom_id = f"{down}{across}{'?' if button.form else '!'}{button.payload}"
-            label = shorten(well_formed(button.label).strip() or "…", 80)
-            view.add_item(ui.Button(label=label, custom_id=custom_id, row=down))
-    view.stop()  # A press comes as an event, also after a restart, so the library need not keep the view.
-    return view
+def _view(rows: Sequence[Sequence[Button]]) -> discord.ui.View:
+    def shown(button: Button, place: str) -> tuple[str, str]:
+        label = shorten(well_formed(button.label).strip() or "…", 80)
+        return label, f"{place}{'?' if button.form else '!'}{button.payload}"
+
+    filled = enumerate(filter(None, rows))
+    return internals.Buttons([[shown(b, f"{down}{across}") for across, b in enumerate(row)] for down, row in filled])
 
 
 def _commands(menu: Sequence[MenuEntry]) -> Iterator[Json]:

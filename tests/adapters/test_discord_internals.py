@@ -46,6 +46,13 @@ def test_the_librarys_own_loop_does_nothing_more_with_a_connection_than_ours():
     assert awaited == {"asyncio.wait_for", "self.ws.poll_event", "self.close", "asyncio.sleep"}
 
 
+async def test_buttons_are_what_the_library_would_send_and_it_keeps_none():
+    theirs = discord.ui.View().add_item(discord.ui.Button(label="Yes", custom_id="00!up")).to_components()
+    assert theirs[0]["components"][0].pop("disabled") is False
+    ours = internals.Buttons([[("Yes", "00!up")]])
+    assert (ours.to_components(), ours.is_dispatchable()) == (theirs, False)
+
+
 async def test_rate_limits_that_have_run_out_are_forgotten(fake, bot, monkeypatch):
     monkeypatch.setitem(BUCKET, "X-RateLimit-Reset-After", "0.001")
     for channel in range(1, 600):
