@@ -162,6 +162,8 @@ class Reply:
     about: Person | None = None
     """The one person whose `Adapter.person_link` works in `text`. Telegram may notify them, if they are in the chat."""
     files: Sequence[File] = ()
+    quoting: str = ""
+    """The id of a message in the event's chat that a `post` answers, in place of the event's own."""
 
 
 @dataclass(frozen=True)

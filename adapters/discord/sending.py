@@ -96,14 +96,19 @@ class Sender:
             drafts = _drafts(reply)
             hidden = "hidden" in event.route or (reply.mode == "private" and not event.chat.private)
             toast = event.kind == "press" and reply.mode == "toast"
-            first, thinking = thinking, thinking and not drafts
             with delivering(discord.HTTPException) as sent:
+                if hook and reply.quoting and reply.mode == "post" and not hidden:
+                    # An interaction's answer cannot reply to a message, but it works where the channel refuses the bot.
+                    with suppress(discord.Forbidden):
+                        await self._post(sent, event.chat, drafts, reply.quoting)
+                    del drafts[: len(sent)]
+                first, thinking = thinking, thinking and not drafts
                 if hook:
                     with suppress(discord.HTTPException, Undeliverable):
                         await self._follow_up(sent, hook, event, reply, drafts, hidden=hidden or toast, thinking=first)
                 if drafts and not toast:
-                    quoting = "" if hidden or event.chat.private else event.route.get("message", "")
-                    await self._post(sent, event.sender if hidden else event.chat, drafts, quoting)
+                    quoting = reply.quoting or ("" if event.chat.private else event.route.get("message", ""))
+                    await self._post(sent, event.sender if hidden else event.chat, drafts, "" if hidden else quoting)
             results.append(sent)
         if hook and thinking:
             with suppress(discord.HTTPException, Undeliverable):

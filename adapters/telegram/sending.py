@@ -81,7 +81,7 @@ class Sender:
         if reply.mode != "private" or chat.private:
             # A press's message is the bot's own, and in a private chat it is plain who is being answered.
             quotes = chat.thread or (event.kind != "press" and not chat.private)
-            return await self.post(chat, reply, message if quotes else "")
+            return await self.post(chat, reply, reply.quoting or (message if quotes else ""))
         if event.sender.anonymous:
             raise Undeliverable("someone who writes anonymously cannot be answered in private")
         return await self.post(Chat(event.sender.id), reply)

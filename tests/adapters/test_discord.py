@@ -175,7 +175,7 @@ async def test_without_the_intent_it_tells_of_words_that_it_was_meant_to_read():
 async def test_a_slash_command_is_answered_where_the_bot_may_not_write_and_says_so(fake, bot):
     fake.deny("write")
     fake.command(ADMIN, "ask", "hello", chat=fake.group)
-    event = await bot.answers("Hi")
+    event = await bot.answers(Reply("Hi", quoting="5"))
     assert ((await fake.next_reply()).text, (await bot.adapter.access(event)).write) == ("Hi", False)
 
 

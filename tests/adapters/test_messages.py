@@ -37,6 +37,19 @@ async def test_a_reply_carries_the_persons_message_or_the_bots(fake, bot):
     assert (event.quoted, event.bot_message, event.bot_message.text) == (None, answer, "Behind the hall.")
 
 
+@pytest.mark.parametrize("way", ["command", "mention", "press"])
+async def test_an_answer_can_reply_to_someone_elses_question(fake, bot, way):
+    question = fake.overhear(ANN, "where do I park?")
+    await bot.hears()
+    fake.command(BOB, "ask", on=question) if way == "command" else fake.reply_to(BOB, question, "", mention=True)
+    if way == "press":
+        await bot.answers(Reply("Which?", [[Button("1", "faq:1")]]))
+        fake.press(BOB, fake.sent[0], "1")
+    await bot.answers(Reply("Behind the hall.", quoting=str(question.id)))
+    assert [sent.quotes for sent in fake.sent if sent.text == "Behind the hall."] == [question.id]
+    assert not fake.spinning
+
+
 async def test_a_forward_is_read_but_is_no_command_and_not_the_forwarders(fake, bot):
     fake.forward(ADMIN, "/retrain", files={"log.txt": b"error"})
     event = await bot.hears()
