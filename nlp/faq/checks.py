@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Faq, Intent
+from nlp.faq.limits import last_day, unreadable_places
+from nlp.faq.media import FOLDER, is_plain, named_by
 from nlp.text import normalise
 
 MAX_WARNINGS = 50
@@ -40,6 +42,12 @@ def warnings_about(faq: Faq) -> Iterator[str]:
             yield f'Intent "{tag}" has no pattern, so no question leads to it.'
         if intent.context_filter and intent.context_filter not in contexts:
             yield f'Intent "{tag}" waits for the context "{intent.context_filter}", which no intent sets.'
+        if places := unreadable_places(intent.only_in):
+            yield f'Intent "{tag}" is off: "only_in" takes ids, which /id shows, and not {listed(places)[:200]}.'
+        if intent.until and not last_day(intent.until):
+            yield f'Intent "{tag}" is off: "until" takes a day such as 2027-03-31, and not "{intent.until[:80]}".'
+        if names := [name for name in named_by(intent) if not is_plain(name)]:
+            yield f'Intent "{tag}" cannot send {listed(names)[:200]}: only a plain name inside {FOLDER}/ will do.'
     yield from _similar_tags(faq)
     yield from _shared_patterns(faq)
 
@@ -52,10 +60,10 @@ def _similar_tags(faq: Faq) -> Iterator[str]:
 
 
 def _shared_patterns(faq: Faq) -> Iterator[str]:
-    """A "yes" may stand under two tags as long as their contexts tell them apart."""
-    owners: dict[str, dict[str, Intent]] = {}
+    """A "yes" may stand under two tags as long as their contexts, places or times tell them apart."""
+    owners: dict[object, dict[str, Intent]] = {}
     for intent in faq.intents.values():
-        in_context = owners.setdefault(intent.context_filter, {})
+        in_context = owners.setdefault((intent.context_filter, intent.only_in, intent.until), {})
         for pattern in intent.patterns:
             owner = in_context.setdefault(normalise(pattern) or pattern, intent)
             if owner is not intent:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from nlp import language
 from nlp.examples import Example
 from nlp.faq.entities import Entity
+from nlp.faq.limits import last_day, unreadable_places
 from nlp.faq.slots import PLACEHOLDER, Slot, expand, fill
 from nlp.language import ANY_LANGUAGE as ANY_LANGUAGE
 from nlp.language import in_language
@@ -44,8 +46,21 @@ class Intent:
     context_filter: str = ""
     slots: Mapping[str, Slot] = field(default_factory=dict)
     action: str = ""
+    only_in: tuple[str, ...] = ()
+    """The ids of the groups, servers or channels where it answers. Empty for everywhere."""
+    until: str = ""
+    """Its last day, as in `2027-03-31`. Here and in `only_in`, what cannot be read stays as it was written."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Keys that Myna does not use, kept for when the file is written again."""
+
+    @property
+    def limited(self) -> bool:
+        return bool(self.only_in or self.until)
+
+    def in_force(self, today: date) -> bool:
+        """False after its last day, and while that day or one of its places cannot be read."""
+        day = last_day(self.until) if self.until else today
+        return day is not None and today <= day and not unreadable_places(self.only_in)
 
     def responses_in(self, languages: Sequence[str]) -> tuple[str, ...]:
         return in_language(self.responses, languages) or ()

@@ -10,6 +10,7 @@ from nlp.faq.checks import capped, warnings_about
 from nlp.faq.documents import load_json, tidy_tag, tidy_text
 from nlp.faq.entities import BUILT_IN, Entity, compile_regex
 from nlp.faq.intents import Faq, Intent, is_small_talk
+from nlp.faq.limits import read_last_day, read_places
 from nlp.faq.merging import by_tag
 from nlp.faq.slots import PLACEHOLDER, Slot, expand
 from nlp.language import ANY_LANGUAGE, language_code
@@ -136,6 +137,8 @@ def _intent(entry: Any, number: int, entities: Mapping[str, Entity], warnings: l
         context_filter=keys.take(("context_filter",), _context, ""),
         slots=slots,
         action=keys.take(("action",), _function_name, ""),
+        only_in=keys.take(("only_in", "only in", "only-in", "onlyin"), read_places, ()),
+        until=keys.take(("until",), read_last_day, ""),
         extra=keys.left,
     )
 

@@ -29,6 +29,7 @@ def intent_as_json(intent: Intent) -> dict[str, Any]:
         entry["context_set"] = intent.context_set
     slots = {name: _slot(slot) for name, slot in intent.slots.items()}
     entry |= _given(context_filter=intent.context_filter, slots=slots, action=intent.action)
+    entry |= _given(only_in=intent.only_in, until=intent.until)
     return entry | {key: value for key, value in intent.extra.items() if not entry.get(key)}
 
 
