@@ -57,7 +57,7 @@ async def test_doctor_names_the_fix_for_a_token_and_for_privacy_mode_and_writes_
         assert all(fix in found for fix in ("/setprivacy", "Message Content", "oauth2/authorize", "myna train"))
         telegram.revoke()
         assert "problem telegram Telegram rejected the token" in await findings(tmp_path)
-        assert set(telegram.calls) == {"getMe"} and not (tmp_path / "data").exists()
+        assert set(telegram.calls) == {"getMe", "getWebhookInfo"} and not (tmp_path / "data").exists()
 
 
 def test_doctor_finds_each_broken_part(community, myna, tmp_path):
