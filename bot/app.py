@@ -8,6 +8,7 @@ from bot.conversation.choosing import Rotation
 from bot.conversation.small_talk import SmallTalk
 from bot.conversation.team import Team
 from bot.conversation.turns import Sources
+from bot.documents.library import Library
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
 from bot.platforms import Platforms
@@ -33,9 +34,12 @@ class Myna:
         self.labeller = Labeller(self.kb, settings)
         self.review = ReviewQueue(self.kb, self.tasks)
 
+        self.library = Library(self.db, settings, self.tasks)
         self.actions = Actions(settings.actions, settings.conversation.action_seconds)
         self.small_talk = SmallTalk(self.db, settings)
-        sources = Sources(self.kb, self.catalogue, self.actions, self.small_talk, Rotation(), settings.conversation)
+        sources = Sources(
+            self.kb, self.catalogue, self.actions, self.library, self.small_talk, Rotation(), settings.conversation
+        )
         self.access = Access(self.kb, settings, self.platforms)
         self.team = Team(self.kb, settings, self.platforms, self.catalogue)
         self.answerer = Answerer(self.kb, settings, self.platforms, self.access, sources)

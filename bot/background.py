@@ -12,6 +12,7 @@ class BackgroundTasks:
     def __init__(self) -> None:
         self.children: set[subprocess.Popen[str]] = set()
         """Processes that end when this one does."""
+        self.closed = False
         self._jobs: set[threading.Thread] = set()
 
     def start(self, job: Callable[[], object]) -> None:
@@ -32,5 +33,6 @@ class BackgroundTasks:
         return bool(self._jobs)
 
     def close(self) -> None:
+        self.closed = True
         for child in list(self.children):
             child.kill()

@@ -69,6 +69,31 @@ class MonitoringSettings(BaseModel):
     host: str = "127.0.0.1"
 
 
+class DocumentSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    sources: tuple[str, ...] = ()
+    """Folders, files and web addresses."""
+    base_url: str = ""
+    """Where the folders' pages are published."""
+
+    @field_validator("sources", mode="before")
+    @classmethod
+    def _listed(cls, sources: object) -> object:
+        """An empty name would stand for the config's whole folder."""
+        listed = [sources] if isinstance(sources, str) else sources
+        if not isinstance(listed, list | tuple) or not all(isinstance(source, str) for source in listed):
+            raise ValueError('this must be a list of folders, files and addresses, as in ["docs"]')
+        return [source.strip() for source in listed if source.strip()]
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        if (url := url.strip()) and not re.fullmatch(r"https?://[^\s/@?#<>]+(/[^\s?#<>]*)?", url):
+            raise ValueError("this must look like https://example.org/docs")
+        return url
+
+
 class GeneratorSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -98,6 +123,7 @@ class Settings(_PlatformTables):
     keep_days: float = Field(90, gt=0)
     model: ModelSettings = ModelSettings()
     conversation: ConversationSettings = ConversationSettings()
+    documents: DocumentSettings = DocumentSettings()
     generator: GeneratorSettings = GeneratorSettings()
     dashboard: DashboardSettings = DashboardSettings()
     monitoring: MonitoringSettings = MonitoringSettings()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import backup, dashboard, evaluate, generator, log, model, serve, setup, tokenize, transfer
+from bot.cli import backup, dashboard, evaluate, generator, log, model, search, serve, setup, tokenize, transfer
 from bot.cli.output import explained, say
 
 cli = typer.Typer(
@@ -23,6 +23,7 @@ cli.command("chat")(serve.chat)
 cli.command("init")(setup.init)
 cli.command("train")(model.train)
 cli.command("classify")(model.classify)
+cli.command("search")(search.search)
 cli.command("eval")(evaluate.evaluate)
 cli.command("tokenize")(tokenize.tokenize)
 cli.command("log")(log.log)

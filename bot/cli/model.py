@@ -43,7 +43,7 @@ def classify(
 
     with open_myna(context, trained=True) as app:
         knowledge = app.kb.current
-        for batch in [texts] if texts else _arriving_lines():
+        for batch in [texts] if texts else arriving_lines():
             for text, guess in zip(batch, knowledge.understand(batch), strict=True):
                 if as_json:
                     print_json(classification(app.kb, app.actions, text, guess))
@@ -52,7 +52,7 @@ def classify(
             sys.stdout.flush()
 
 
-def _arriving_lines() -> Iterator[list[str]]:
+def arriving_lines() -> Iterator[list[str]]:
     """Whatever whole lines have arrived: one at a time from a person, many at once from a file."""
     decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     unfinished: list[str] = []

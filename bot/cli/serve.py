@@ -24,6 +24,7 @@ def run(context: typer.Context) -> None:
 
     with open_myna(context, trained=True, tolerant=True) as app, dashboard_if_enabled(app):
         app.actions.load()
+        app.library.refresh()
         if adapters := runner.adapters_for(app.settings):
             asyncio.run(runner.serve_until_signalled(app, adapters))
         else:
@@ -42,4 +43,5 @@ def chat(context: typer.Context) -> None:
 
     with open_myna(context, trained=True) as app:
         app.actions.load()
+        app.library.index_here(say)
         asyncio.run(runner.chat(app, TerminalAdapter()))

@@ -3,6 +3,7 @@
 from adapters.base import Button, Reply
 from bot.buttons import button
 from bot.commands.context import CommandContext
+from bot.commands.documents import passage_choice
 from bot.commands.picking import name_of, picker
 from bot.commands.registry import command, press
 from bot.commands.review_topics import topic_list
@@ -117,7 +118,10 @@ def _card(ctx: CommandContext, flow: str, shown: Card, note: str, undo: list[But
         button(words("review.off_topic"), "tag", flow, message.id, short_id(OFF_TOPIC)),
     ]
     onward = [button(words("review.skip"), "skip", message.id), *undo, button(words("topics.button"), "topics")]
-    text = paragraphs(note, lines([_quoted(ctx, message), *facts]))
+    passage, adopt = passage_choice(ctx, message)
+    if adopt:  # In place of the least likely intent, as a message holds five rows.
+        rows = [*rows[:2], adopt]
+    text = paragraphs(note, lines([_quoted(ctx, message), *facts]), passage)
     return ctx.screen(text, [*rows, elsewhere, onward if flow == QUEUE else []])
 
 

@@ -7,11 +7,12 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from adapters.base import Event, Reply
+from adapters.base import Button, Event, Reply
 from bot.buttons import button, numbered
 from bot.conversation.access import Access
+from bot.conversation.quoting import page_buttons
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Sources, Turn
-from bot.i18n import lines
+from bot.i18n import Words, lines
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.index import answerable, short_id
 from bot.people import TERMINAL, Role, conversation_of, person_of
@@ -19,6 +20,7 @@ from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import messages, questions, records, tallies
 from bot.store.database import Database
+from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
 from bot.store.records import Dialog, TopicTitle
 from nlp.faq.intents import Intent
@@ -100,7 +102,7 @@ class Answerer:
             question=messages.question_of(event.text),
             intent=turn.follows_up or next(iter(turn.tags), guess.tag),
             confidence=guess.confidence,
-            decision="answer" if turn.follows_up else decision,
+            decision="answer" if turn.follows_up else QUOTE if turn.outcome == "quoted" else decision,
             reply=turn.text or None,
             model_version=model.version if model else None,
         )
@@ -169,6 +171,9 @@ class Answerer:
             marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
             if missed and one.mode != "shadow":
                 marks.append(tallies.Mark(entry.time, entry.platform, "", ["asked"]))
+            if one.turn.outcome == "quoted":
+                quoted: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "quoted"]
+                marks.append(tallies.Mark(entry.time, entry.platform, "", quoted))
         questions.add(connection, askings)
         tallies.add(connection, marks)
         return ids
@@ -199,8 +204,7 @@ def save_dialog(connection: Connection, settings: Settings, event: Event, dialog
 def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None) -> Reply:
     words = exchange.words
     if turn.outcome == "answered" and message_id:
-        verdicts = [button(words(f"feedback.{verdict}"), verdict, message_id) for verdict in ("helped", "wrong")]
-        return Reply(turn.text, [verdicts])
+        return Reply(turn.text, [verdict_buttons(words, message_id)])
     if turn.outcome == "asked":
         return Reply(turn.text, [[button(words("button.cancel"), "cancel")]])
     titles = {intent.tag: intent.title_in(exchange.languages) for intent in turn.suggestions}
@@ -209,9 +213,16 @@ def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None)
     if any(len(title) > _FITS_A_BUTTON for title in titles.values()):
         listing, rows = numbered(list(titles), titles.__getitem__, presses.__getitem__, width=LONGEST_QUESTION)
         text = lines([text, listing])
+    rows += page_buttons(turn.pages, message_id)
+    if turn.outcome == "quoted" and message_id:
+        rows.insert(0, verdict_buttons(words, message_id))
     if turn.outcome in ("suggested", "unknown") and event.platform != TERMINAL:
         rows.append([button(words("human.button"), "human", message_id)])
     return Reply(text, rows)
+
+
+def verdict_buttons(words: Words, message_id: int) -> list[Button]:
+    return [button(words(f"feedback.{verdict}"), verdict, message_id) for verdict in ("helped", "wrong")]
 
 
 def remember_title(db: Database, opened: Event) -> None:

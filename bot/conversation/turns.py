@@ -9,13 +9,16 @@ from adapters.base import Event
 from adapters.markup import escape
 from bot.conversation.actions import ActionFailed, Actions, Request
 from bot.conversation.choosing import Chooser, Rotation
+from bot.conversation.quoting import offer, quote
 from bot.conversation.small_talk import SmallTalk
+from bot.documents.library import Library
 from bot.i18n import Catalogue, Markdown, Words, paragraphs, shorten, storable
 from bot.knowledge.base import KnowledgeBase
 from bot.settings import ConversationSettings
 from bot.store import records
 from bot.store.records import Dialog
 from bot.store.roster import place_of
+from nlp.documents.passages import Passage
 from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
@@ -30,7 +33,7 @@ LONGEST_QUESTION = 300
 
 @dataclass(frozen=True)
 class Turn:
-    outcome: Literal["answered", "asked", "cancelled", "suggested", "unknown", "left", "silent"]
+    outcome: Literal["answered", "asked", "cancelled", "quoted", "suggested", "unknown", "left", "silent"]
     """`left` is a post that gets no reply and waits for a moderator. `silent` is talk that needs neither."""
     dialog: Dialog
     text: str = ""
@@ -41,6 +44,8 @@ class Turn:
     """For a message that only gives a slot or cancels, and so is no question: the tag that was waiting."""
     tags: Sequence[str] = ()
     """The intents that it answers or asks a slot for."""
+    pages: Sequence[Passage] = ()
+    """Of the documents, offered beside the suggestions."""
 
     def said(self) -> str:
         return self.action() if self.action else self.text
@@ -53,6 +58,7 @@ class Sources:
     kb: KnowledgeBase
     catalogue: Catalogue
     actions: Actions
+    library: Library
     small_talk: SmallTalk
     rotation: Rotation
     settings: ConversationSettings
@@ -78,6 +84,7 @@ class Exchange:
         steps = [
             self._follow_up_if_addressed,
             self._answer,  # By an exact match, else by the model: `Knowledge.understand` has tried them in that order.
+            self._consult_documents,
             self._suggest,
             self._small_talk,
         ]
@@ -114,6 +121,17 @@ class Exchange:
         if not intents:
             return None
         return self._under_questions(intents) if opens or intents[1:] else self._respond(intents[0])
+
+    def _consult_documents(self, guess: Guess) -> Turn | None:
+        """A quote, or pages that may help. The FAQ's suggestions stay beside either."""
+        library = self._sources.library
+        if not (found := library.search(self._text)) or not found.likely:
+            return None
+        turn = self._suggest(guess) or Turn("suggested", Dialog(self._dialog.context))
+        if not found.sure:
+            return replace(turn, text=paragraphs(offer(found.likely, self.words), turn.text), pages=found.likely)
+        quoted = quote(library, self._text, found.passages[0], self.words)
+        return replace(turn, outcome="quoted", text=paragraphs(quoted, turn.text and self.words("documents.or")))
 
     def _suggest(self, guess: Guess) -> Turn | None:
         if not (suggestions := self._chooser.suggestions(guess)):

@@ -15,7 +15,18 @@ from bot.app import Myna
 from bot.dashboard import api
 from bot.dashboard.context import LARGEST_FORM, Denied, wants_json
 from bot.dashboard.guard import Guard
-from bot.dashboard.pages import conversations, editor, inbox, intents, labels, models, overview, signin, transfer
+from bot.dashboard.pages import (
+    conversations,
+    documents,
+    editor,
+    inbox,
+    intents,
+    labels,
+    models,
+    overview,
+    signin,
+    transfer,
+)
 from bot.dashboard.rendering import STATIC, render, words_for
 from bot.errors import Refusal, UserError
 from bot.store.database import database_trouble
@@ -29,7 +40,7 @@ def create_site(app: Myna) -> FastAPI:
     site = FastAPI(title="Myna", version="1", docs_url=None, redoc_url=None, max_body_size=LARGEST_FORM)
     site.state.myna = app
     site.include_router(api.router)
-    for page in (signin, overview, inbox, labels, intents, editor, transfer, conversations, models):
+    for page in (signin, overview, inbox, labels, intents, editor, transfer, documents, conversations, models):
         site.include_router(page.router, include_in_schema=False)
     site.mount("/static", _LastingFiles(directory=STATIC))
     for kind in (Refusal, UserError, InputError, OperationalError, HTTPException, RequestValidationError):

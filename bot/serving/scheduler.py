@@ -34,6 +34,8 @@ class Scheduler:
             (1, lambda: self._app.trainer.train_if_due()),
             (1, self.tell_notices),
             (2, self._app.small_talk.refresh),
+            (2, self._app.library.refresh),
+            (10, self._app.library.index_if_due),
             (2, self.try_writing),
             (5, lambda: forgetting.scrub(self._app.db)),
             (60, self.send_digest),

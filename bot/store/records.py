@@ -215,6 +215,7 @@ TRAINING_PAUSE = Record("training_failed", bool, 5 * MINUTE)
 TRAINING_FAILURE_TOLD = Record("training_failure_told", bool, DAY)
 
 # Running.
+INDEXING_STEP = Record("indexing:step", str, MINUTE)
 NOTICE = Record("notice", Notice, 7 * DAY)  # a random key
 DIGEST_SENT = Record("digest", bool, 2 * DAY)  # platform:date
 SEEN_FILE = Record("faq", bool, 365 * DAY)  # the intents file's hash

@@ -92,6 +92,7 @@ tallies = Table(
     Column("platform", Text, primary_key=True),
     Column("intent", Text, primary_key=True),
     *(Column(name, Integer, nullable=False) for name in ("asked", "answered", "helped", "wrong", "shadowed")),
+    *(Column(name, Integer, nullable=False, server_default="0") for name in ("quoted", "quote_helped", "quote_wrong")),
 )
 
 consents = Table(
@@ -164,6 +165,38 @@ embeddings = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+)
+
+document_sources = Table(
+    "document_sources",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("tried", Double, nullable=False),
+    Column("indexed", Double, nullable=False),  # when it was last read to its end
+    Column("error", Text, nullable=False),  # of the last try
+    Column("skipped", JSON, nullable=False),  # the reason, by the file's name
+)
+
+document_pages = Table(
+    "document_pages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("source", ForeignKey(document_sources.c.key, ondelete="CASCADE"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    UniqueConstraint("source", "name"),
+    sqlite_autoincrement=True,
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("page_id", ForeignKey(document_pages.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("key", Text, nullable=False, index=True),  # what a button carries
+    Column("meaning", Text, nullable=False, index=True),  # a hash, the same for passages that have the same vector
+    *(Column(name, Text, nullable=False) for name in ("title", "heading", "link", "text")),
+    *(Column(name, LargeBinary, nullable=False) for name in ("vector", "terms")),
 )
 
 # Events between their arrival and their answer. An answered one keeps only its key, to recognise a repeat.

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, func, select
 from bot.store.database import upsert
 from bot.store.tables import tallies
 
-Count = Literal["asked", "answered", "helped", "wrong", "shadowed"]
+Count = Literal["asked", "answered", "helped", "wrong", "shadowed", "quoted", "quote_helped", "quote_wrong"]
 COUNTS: tuple[Count, ...] = get_args(Count)
 
 

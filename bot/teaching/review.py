@@ -12,6 +12,7 @@ from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.store import labels, messages, questions, records, tallies
 from bot.store.database import Database
+from bot.store.documents import QUOTE
 from bot.store.messages import Message
 from bot.store.questions import Question
 from bot.store.records import QueueState
@@ -225,6 +226,8 @@ def rate(db: Database, message: Message, *, helped: bool) -> None:
         mark = tallies.Mark(
             message.time, message.platform, message.picked or message.intent, ["helped" if helped else "wrong"]
         )
+        if message.decision == QUOTE and not message.picked:
+            mark = mark._replace(intent="", counts=["quote_helped" if helped else "quote_wrong"])
         tallies.add(connection, [mark])
         if not helped and (rated := messages.get(connection, message.id)):
             questions.reopen(connection, rated, _WRONG_PRIORITY)

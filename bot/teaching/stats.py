@@ -18,6 +18,9 @@ class Stats:
     wrong: int
     shadowed: int
     """Overheard questions that the bot would have answered, had it not been shadowing."""
+    quoted: int
+    quote_helped: int
+    quote_wrong: int
     top_intents: Sequence[tuple[str, int]]
     top_misses: Sequence[Question]
     waiting: int
@@ -42,6 +45,9 @@ def summary(figures: Stats, words: Words) -> Markdown:
     told = [
         words("stats.asked", count=figures.asked, share=share(figures.answered, figures.asked)),
         words("stats.helped", count=rated, share=share(figures.helped, rated)) if rated else "",
+        words("documents.stats", count=figures.quoted, helped=figures.quote_helped, wrong=figures.quote_wrong)
+        if figures.quoted
+        else "",
         words("stats.shadowed", count=figures.shadowed) if figures.shadowed else "",
         words("stats.waiting", count=figures.waiting) if figures.waiting else "",
     ]

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import pairwise
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
@@ -36,6 +37,11 @@ class Passage:
     """Empty where the page is not known to be on the web."""
     text: str
     """The Markdown of chat."""
+
+    @property
+    def key(self) -> str:
+        """Short enough for a button, and the same for as long as the passage is."""
+        return sha256(f"{self.page} {self.heading} {self.text}".encode()).hexdigest()[:16]
 
     @property
     def place(self) -> str:

@@ -36,7 +36,9 @@ def listing(ctx: SignedIn, q: str = "", page: Annotated[int, Query(ge=1)] = 1) -
 def try_it(ctx: SignedIn, text: str = "") -> Response:
     text = storable(text).strip()
     explanation = explain(ctx.app.kb, text) if text else None
-    return ctx.page("try", text=text, explanation=explanation, faq=ctx.app.kb.current.faq)
+    return ctx.page(
+        "try", text=text, explanation=explanation, found=ctx.app.library.search(text), faq=ctx.app.kb.current.faq
+    )
 
 
 @router.get("/intents/history")
