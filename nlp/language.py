@@ -42,6 +42,7 @@ _ENGLISH = {
     *("hello", "thanks", "please"),
 }
 _PERHAPS_ENGLISH = {*_ENGLISH, "is", "are", "can", "my", "have", "it"}
+_ALSO_ENGLISH = {*_PERHAPS_ENGLISH, "i", "im", "do", "dont", "a", "an", "to", "for", "not", "me", "get", "if", "of"}
 # One word is too little for the detector, and these are the ones that come alone.
 _COURTESIES = {
     "es": "hola gracias",
@@ -54,7 +55,7 @@ _COURTESIES = {
     "vi": "chào",
 }
 _SPEAKERS = {word: code for code, words in _COURTESIES.items() for word in words.split()}
-_SURE, _POSSIBLE, _RULED_OUT = 0.7, 0.1, 0.02
+_SURE, _LIKELY, _POSSIBLE, _RULED_OUT = 0.7, 0.45, 0.1, 0.02
 """Probabilities from the detector."""
 
 _NAMES = {
@@ -143,7 +144,7 @@ def _written_in(text: str, client: str) -> tuple[str, ...]:
 def _in_latin_letters(text: str, words: list[str], client: str) -> tuple[str, ...]:
     """Where the words give no clear sign, the client's language comes first."""
     has_accents = not "".join(words).isascii()
-    if not has_accents and 6 * sum(word in _ENGLISH for word in words) >= len(words):
+    if not has_accents and _is_plain_english(words):
         return ("en",)
     courtesy = next((_SPEAKERS[word] for word in words[:2] if word in _SPEAKERS), "")
     odds = _detect(text) if has_accents or len(words) > 1 else {}
@@ -153,13 +154,20 @@ def _in_latin_letters(text: str, words: list[str], client: str) -> tuple[str, ..
         # Neighbouring languages share short phrases, and then the client knows better.
         if client not in ("", "?", "en", *_NOT_LATIN) and (client in guesses or not is_sure or len(words) < 3):
             return (client, *guesses)
-        if is_sure or (odds.get("en", 0) < _RULED_OUT and len(words) > (1 if has_accents else 3)):
+        is_foreign = len(words) > 1 if has_accents else len(words) > 3 and odds[guesses[0]] >= _LIKELY
+        if is_sure or (is_foreign and odds.get("en", 0) < _RULED_OUT):
             return tuple(guesses)
     if not _PERHAPS_ENGLISH.isdisjoint(words) or (len(words) > 2 and odds.get("en", 0) >= _SURE):
         return ("en",)
     if courtesy:
         return (courtesy,)
     return ("en",) if client in _NOT_LATIN else (client, "en")
+
+
+def _is_plain_english(words: list[str]) -> bool:
+    """Other languages have the smallest words too, so it takes more of those."""
+    small = len(_ALSO_ENGLISH.intersection(words))
+    return 6 * sum(word in _ENGLISH for word in words) >= len(words) or (small > 1 and 3 * small >= len(words))
 
 
 def _detect(text: str) -> dict[str, float]:

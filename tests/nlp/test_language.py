@@ -30,6 +30,7 @@ from tests.nlp.faq.samples import quick
         ("Скільки коштує доставка?", "", "uk"),
         ("hola", "", "es"),
         ("cant log in pls hlp", "", "en"),
+        ("im not sure", "", "en"),
         ("pokémon raid", "", "en"),
         ("crash on start\nat de.la.Que(les.js:12) /usr/local/est", "", "en"),
         ("it fails\n```\nFehler: Die Datei wurde nicht gefunden\n```", "", "en"),
