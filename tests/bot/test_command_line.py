@@ -14,6 +14,13 @@ def home(tmp_path_factory):
     return home
 
 
+def test_training_uses_the_data_folder_that_the_environment_names_beside_the_config(tmp_path, monkeypatch):
+    home = Installation(tmp_path / "home", FAQ, model={"encoder": "none"})
+    monkeypatch.setenv("MYNA_DATA_DIR", "kept")
+    Installation(tmp_path / "elsewhere").myna("--config", str(home.folder / "config.toml"), "train")
+    assert list(tmp_path.rglob("myna.db")) == [home.folder / "kept" / "myna.db"]
+
+
 def rows(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
