@@ -97,6 +97,7 @@ _LANGUAGES = _set_of(
     "lo lt lv mk ml mn mr ms mt my nb ne nl nn pa pl ps pt ro ru si sk sl sq sr sv sw ta te tg th "
     "tl tr uk ur uz vi yo zh zu"
 )
+_RESTRICTING = _set_of("not don dont never only agent agents team mod mods moderators admin admins by date")
 _NO = _set_of("no n false 0 nein non нет 아니오 아니요 否")
 _FILLER = _set_of("faq faqs only use of notes answers questions version copy sheet")
 
@@ -137,7 +138,8 @@ def read_heading(text: str) -> Heading:
     outside, bracket, remark = text.partition("(")
     if bracket and (found := _named(words_of(outside))) and found.role in (QUESTION, ANSWER, INTENT):
         # In scripts without spaces, the telling word may be part of a longer one.
-        if any(word in remark for word in _UNPUBLISHED if not word.isascii()):
+        is_marked = any(word in remark for word in _UNPUBLISHED if not word.isascii())
+        if is_marked or not _RESTRICTING.isdisjoint(words_of(remark)):
             return Heading()
         name = "" if found.role == ANSWER else found.name
         return found._replace(name=name, sureness=VAGUE, is_newer=not _NEWER.isdisjoint(words_of(remark)))

@@ -20,6 +20,7 @@ from nlp.formats.workbooks import MAX_COLUMNS, Row, Sheet, Tally, is_workbook_pa
 QUESTION_MARKS = ("?", "？", "؟")
 
 _ROWS_SEARCHED_FOR_A_HEADER = 30
+_END_OF_A_CODE_BLOCK = "```"  # Around a table that was copied from a chat.
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SPACE_AFTER_A_QUOTE = r'(?:^|(?<={0}))( *+"(?:[^"]|"")*+")(?: *+(?={0}|$))?'
 
@@ -159,7 +160,7 @@ class _Reader:
                 )
             if sheet.hidden_columns:
                 cells = _without(cells, sheet.hidden_columns, table.columns)
-            if not any(cells):
+            if not any(cells) or cells == [_END_OF_A_CODE_BLOCK]:
                 previous = 0
                 continue
             if len(cells) < len(columns):

@@ -30,6 +30,8 @@ _TAB = re.compile(r'===\+? "(.+)"')
 _SCRIPT = re.compile(r"""import\s+(?:[\w\s{},*]{1,500}\sfrom\s+)?['"]|export\s+(?:const|default|function)\s""")
 _COMMENT = re.compile(r"\{/\*.{0,2000}?\*/\}", re.DOTALL)
 _ALERT = re.compile(r"^\[!([A-Za-z]+)\]")
+# A Mac types this space while the key that gives # is still down, and CommonMark then sees no heading.
+_UNBREAKING_SPACE = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)
 # CommonMark sees no bold in `**注意：**请`, though its writer does.
 _UNSEEN_BOLD = re.compile(r"\*\*(?=[^*]*[\u3040-\ud7a3]|[^*]+\*\*[\u3040-\ud7a3])([^*\s][^*]*)\*\*")
 
@@ -52,7 +54,7 @@ def to_html(text: str, name: str, *, keep_lines: bool = False) -> str:
     mdx = name.lower().endswith(".mdx")
     parser, notes = _parser(mdx, keep_lines), dict[str, str]()
     env = {"is_tag": tag_test(text), "mdx": mdx, "notes": notes}
-    tokens = parser.parse(text, env)
+    tokens = parser.parse(_UNBREAKING_SPACE.sub(r"\1 ", text), env)
     if any(token.level >= MAX_DEPTH for token in tokens):  # the parser has dropped what lies deeper
         raise too_deep(name)
     # An answer is sent alone, so a footnote moves into it.

@@ -157,3 +157,8 @@ def test_of_the_starter_only_the_small_talk_stays(bring, tmp_path):
         "How do I pay?",
         "Can I leave?",
     ]
+
+
+def test_a_heading_may_start_with_a_no_break_space(tmp_path):
+    (tmp_path / "faq.md").write_text("##\xa0Is it free?\nYes.\n\n## Where?\nHere.\n", encoding="utf-8")
+    assert list(read_faq(tmp_path / "faq.md").intents) == ["Is it free?", "Where?"]

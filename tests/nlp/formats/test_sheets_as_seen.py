@@ -66,6 +66,12 @@ def test_wordy_headings_are_read(read, header):
     assert answers(read(header, DOGS)) == dict([DOGS])
 
 
+@pytest.mark.parametrize("heading", ["Internal answer", "Answer (draft)", "Answer (do not publish)", "Answer date"])
+def test_a_column_that_is_not_for_members_is_not_taken_for_want_of_another(read, heading):
+    with pytest.raises(InputError, match="no row that names the columns"):
+        read(("Question", heading), DOGS)
+
+
 def test_any_sheet_is_read_by_naming_its_columns(read):
     rows = ("Our pets",), ("They ask", "Note", "We say"), ("Dogs?", "x", "On a lead.")
     with pytest.raises(InputError, match='"A: They ask", "B: Note", "C: We say"'):

@@ -50,6 +50,7 @@ def workbook(rows, change=lambda sheet: None):
     "content",
     [
         *(as_csv([("text", "intent"), *ROWS], delimiter=separator) for separator in ",;\t|"),
+        "```csv\n" + as_csv([("text", "intent"), *ROWS]) + "```\n",
         "sep=;\n" + as_csv([("Frage", "Absicht"), *ROWS], delimiter=";"),
         as_csv([("Our test set",), (), (" Text ", "LABEL", ""), *ROWS[:2], ("", ""), ("Text", "LABEL", ""), *ROWS[2:]]),
         as_csv([("", "intent", "Question ID", "question"), *((1, tag, 7, text) for text, tag in ROWS)]),
