@@ -18,6 +18,7 @@ BENCHMARKS = [
     "scale",
     "kinds",
     "generator",
+    "documents",
     "loop",
     "gate",
     "load",

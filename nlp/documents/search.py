@@ -35,8 +35,12 @@ _RERANKED, _WITHIN_REACH = 4, 0.08
 _LIKENESS, _USUAL_LIKENESS = 25, 0.75
 _LEAD, _LONGEST_LEAD = 45, 0.15
 _LENGTH, _FULL_LENGTH = 4, 20
+# The more passages, the more of them nearly fit by chance. One that lacks a name in the question is about another.
+_CHANCE, _FEW_PASSAGES, _MANY_PASSAGES = 1.2, 300, 6000
+_MISSING_NAME = 6
 SURE, LIKELY = 4.5, -3.0
 
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z0-9]+")
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|https?://\S+|^[ \t]*[-*] \[[ xX]\][^\n]*", re.DOTALL | re.MULTILINE)
 
 
@@ -89,6 +93,7 @@ class Index:
         self.words = WordIndex(terms)
         self._models = models
         self._vectors = np.asarray(vectors, np.float32)
+        self._chance = _CHANCE * math.log(min(max(len(passages), _FEW_PASSAGES), _MANY_PASSAGES) / _FEW_PASSAGES)
 
     def search(self, message: str) -> Found:
         message = message[:_LONGEST_QUESTION]
@@ -112,6 +117,7 @@ class Index:
         closeness = (likeness[0, best] + likeness[asked, best]) / 2
         lead = scores[best] - max((scores[row] for row in rows[1:]), default=scores[best])
         evidence = _evidence(texts[asked], fits[best], float(closeness), float(lead))
+        evidence -= self._chance + _MISSING_NAME * self._missing_name(texts[asked], self.passages[best])
 
         sections: dict[tuple[str, str], Passage] = {}
         if evidence >= LIKELY or (is_post and likeness[0, best] >= _USUAL_LIKENESS):
@@ -130,9 +136,21 @@ class Index:
 
     def _fit(self, ask: str, passage: Passage) -> float:
         text = passage.searched()
-        is_english = all(languages(part)[:1] == ("en",) for part in (ask, text))
-        reranker = self._models.english if is_english else self._models.multilingual
+        reranker = self._models.english if _is_english(ask) and _is_english(text) else self._models.multilingual
         return reranker.fit(ask, text, _ASK_TOKENS, PASSAGE_TOKENS)
+
+    def _missing_name(self, ask: str, passage: Passage) -> float:
+        """From 0 to 1, how rare the rarest is. Only in English do capitals mark names, unless every word has one."""
+        names = _NAME.findall(ask)
+        if not _is_english(ask) or not _is_english(passage.text) or not re.search(r" [a-z]{4}", ask):
+            return 0
+        stems = np.array([terms_of(name)[1] for name in names], "<u4")
+        missing = stems[~np.isin(stems, terms_of(f"{passage.page} {passage.searched()}"))]
+        return float(self.words.rarities(missing).max(initial=0)) / math.log(2 * len(self.passages) + 2)
+
+
+def _is_english(text: str) -> bool:
+    return languages(text)[:1] == ("en",)
 
 
 def _evidence(ask: str, fit: float, likeness: float, lead: float) -> float:

@@ -68,6 +68,11 @@ def test_words_match_whatever_their_ending_case_and_accents(question, text):
     assert scores[0] == 0 < scores[1]
 
 
+def test_a_question_about_something_else_by_name_counts_for_less(index):
+    named, plain = (index.search(f"How long does {name} keep a snapshot?").evidence for name in ("Zorbix", "zorbix"))
+    assert named < plain - 3
+
+
 def test_a_quote_is_the_sentences_around_the_answer_in_any_language(index):
     filler = "The window has a blue frame and a round button. " * 14
     text = f"{filler}A lost passphrase cannot be recovered. {filler}".strip()
