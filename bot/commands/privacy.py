@@ -1,13 +1,13 @@
 """/privacy, with a member's consent to training where the platform's terms allow it, and /forget."""
 
-from adapters.base import Reply
+from adapters.base import Event, Reply
 from adapters.registry import PLATFORMS
 from bot.buttons import button
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
 from bot.errors import Refusal
 from bot.i18n import paragraphs
-from bot.people import Role, person_in, person_named, split_person
+from bot.people import Role, person_in, person_named, split_key, split_person
 from bot.store import consents, messages
 from bot.teaching import forgetting
 
@@ -69,20 +69,32 @@ def forget_me(ctx: CommandContext, platform: str, user: str) -> Reply:
 
 @press("erase", Role.ADMIN, anywhere=True)
 def erase(ctx: CommandContext, platform: str, user: str) -> Reply:
-    erasure = forgetting.forget(ctx.app.kb, ctx.app.settings, f"{platform}:{user}")
+    erasure = forgetting.forget(ctx.app.kb, ctx.app.settings, f"{platform}:{user}", ctx.event)
     if erasure.retrain:
         ctx.app.trainer.train_if_due()
-    told = (
-        ctx.words("privacy.erased", count=erasure.messages),
-        ctx.words("privacy.unlearning") if erasure.retrain else "",
-    )
-    return Reply(paragraphs(*told), mode="replace")
+    left = {
+        "privacy.unlearning": erasure.retrain,
+        "privacy.cleared_soon": erasure.cleared == "soon",
+        "privacy.cleared_today": erasure.cleared == "today",
+        "privacy.unreached_copy": bool(erasure.unreached),
+    }
+    told = ["privacy.erased_so_far" if any(left.values()) else "privacy.erased", *filter(left.get, left)]
+    told += ["privacy.unreached", *["privacy.unreached_server"] * ctx.app.db.shared]
+    files = ", ".join(str(file.relative_to(ctx.app.settings.data_dir)) for file in erasure.unreached)
+    return Reply(paragraphs(*(ctx.words(key, count=erasure.messages, files=files) for key in told)), mode="replace")
 
 
 @press("keep", Role.MEMBER, anywhere=True)
 def keep(ctx: CommandContext, platform: str, user: str) -> Reply:
     _require_caller(ctx, platform, user)
     return Reply(ctx.words("privacy.not_erased"), mode="replace")
+
+
+def is_erasure(event: Event) -> bool:
+    """Whether it is /forget, or one of its buttons."""
+    return split_key(event.name)[0] in {"command": ("forget",), "press": ("forget", "erase", "keep")}.get(
+        event.kind, ()
+    )
 
 
 def _can_consent(ctx: CommandContext) -> bool:

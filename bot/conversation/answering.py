@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from adapters.base import Button, Event, Reply
 from bot.buttons import button, numbered
+from bot.conversation import replays
 from bot.conversation.access import Access
 from bot.conversation.quoting import page_buttons
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Sources, Turn
@@ -18,7 +19,7 @@ from bot.knowledge.index import answerable, short_id
 from bot.people import TERMINAL, Role, conversation_of, person_of
 from bot.platforms import Platforms
 from bot.settings import Settings
-from bot.store import messages, questions, records, tallies
+from bot.store import event_queue, messages, questions, records, tallies
 from bot.store.database import Database
 from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
@@ -41,8 +42,7 @@ class _Heard:
     guess: Guess
     exchange: Exchange
     turn: Turn
-    moves_on: bool
-    """The turn changes the dialog."""
+    before: Dialog
 
     @property
     def logged(self) -> bool:
@@ -64,13 +64,13 @@ class Answerer:
     def answer(self, events: Sequence[Event]) -> list[Answer]:
         """Events of one conversation must come in their order."""
         heard = self._hear(_with_titles(self._kb.db, events))
-        kept = [one for one in heard if one.logged]
-        ids: list[tuple[int, bool]] = []
-        if kept:
+        ids: dict[int, tuple[int, bool]] = {}
+        if any(one.logged for one in heard):
             with self._kb.db.write() as connection:
-                ids = self._record(connection, kept)
-        answers = (self._answer(one, message_id) for one, (message_id, _) in zip(kept, ids, strict=True))
-        return [next(answers) if one.logged else [] for one in heard]
+                erased = event_queue.erased(connection, events)
+                if kept := {place: one for place, one in enumerate(heard) if one.logged and not erased[place]}:
+                    ids = dict(zip(kept, self._record(connection, list(kept.values())), strict=True))
+        return [self._answer(one, ids[place][0]) if place in ids else [] for place, one in enumerate(heard)]
 
     def answer_with(self, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
         """The answer of an intent that a person chose. `text` is their question, which may hold its slots."""
@@ -134,11 +134,12 @@ class Answerer:
         with self._kb.db.read() as connection:
             dialogs = dict.fromkeys(keys, Dialog()) | records.DIALOG.get_many(connection, keys)
             handed_over = records.HANDOVER.get_many(connection, [person_of(event) for event in events])
+            replayed = replays.find(connection, events)
         contexts = [dialogs[key].context for key in keys]
         guesses = knowledge.understand([event.text for event in events], contexts)
         heard = []
-        for event, key, context, guess in zip(events, keys, contexts, guesses, strict=True):
-            dialog = dialogs[key]
+        for event, key, context, guess, replay in zip(events, keys, contexts, guesses, replayed, strict=True):
+            dialog = replay.dialog if replay else dialogs[key]
             if dialog.context != context:
                 [guess] = knowledge.understand([event.text], [dialog.context])
             listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
@@ -148,11 +149,16 @@ class Answerer:
                 turn = Turn("silent", dialog)
             elif event.addressed or event.opens:
                 turn = exchange.asked(guess)
+            elif replays.is_late(event):
+                turn = Turn("silent", dialog)
             else:
                 turn = exchange.overheard(guess)
             turn = exchange.unsaid(turn) if mode == "shadow" else turn
-            dialogs[key] = turn.dialog
-            heard.append(_Heard(event, mode, guess, exchange, turn, turn.dialog != dialog))
+            if replay:
+                turn = replay.of(turn)
+            else:
+                dialogs[key] = turn.dialog
+            heard.append(_Heard(event, mode, guess, exchange, turn, dialog))
         return heard
 
     def _record(self, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
@@ -160,9 +166,12 @@ class Answerer:
         ids = messages.add(connection, entries)
         askings, marks = [], []
         for one, entry, (message_id, new) in zip(heard, entries, ids, strict=True):
-            if one.moves_on:
+            if not new:
+                continue
+            replays.remember(connection, one.event, one.before)
+            if one.turn.dialog != one.before:
                 save_dialog(connection, self._settings, one.event, one.turn.dialog)
-            if not new or one.turn.follows_up:
+            if one.turn.follows_up:
                 continue
             missed = one.turn.outcome in ("suggested", "unknown", "left")
             if not self._kb.current.known(entry.text):

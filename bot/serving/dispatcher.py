@@ -21,6 +21,7 @@ from bot.commands.registry import Question, menu
 from bot.commands.routing import is_plain_question
 from bot.conversation.access import staff_of
 from bot.conversation.answering import Answer
+from bot.conversation.replays import is_late
 from bot.i18n import storable
 from bot.people import Role, conversation_of, split_key
 from bot.serving import metrics
@@ -46,12 +47,19 @@ MOST_IN_FLIGHT_PER_CHAT = 16
 MOST_IN_FLIGHT_PER_PACED_CHAT = 2
 """So that throttled groups cannot take every place."""
 
+MOST_LATE_IN_FLIGHT = 8
+"""So that a fresh question finds few of a platform's backlog ahead of it."""
+
 ANSWERERS = 2
 """While one batch is being logged, another keeps the encoder busy."""
 
 _TOKEN_RETRY = 30
 LONGEST_TEXT = 20_000
 """Above any platform's limit, so only the terminal can reach it."""
+
+
+class _Erased(Exception):
+    """The sender has been forgotten since their events were read."""
 
 
 class Dispatcher:
@@ -73,6 +81,7 @@ class Dispatcher:
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
         self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
+        self._late: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_LATE_IN_FLIGHT))
         self._chats: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
         self._flood = FloodGuard(app.settings)
 
@@ -90,10 +99,10 @@ class Dispatcher:
         heard = [_sanitised(event) for event in events if self._app.access.is_heard(event)]
         while heard and self._lanes_on[heard[0].platform] >= MOST_LANES:
             await asyncio.sleep(0.05)
-        await asyncio.gather(*map(self._storing.submit, heard))
-        for event in heard:
+        lanes = await asyncio.gather(*map(self._storing.submit, heard))
+        for event, lane in zip(heard, lanes, strict=True):
             metrics.RECEIVED.labels(event.platform, event.kind).inc()
-            self._wake(event.platform, conversation_of(event), received=True)
+            self._wake(event.platform, lane, received=True)
 
     async def resume(self) -> None:
         """Takes up events that a restart, or another process's death, left unanswered."""
@@ -171,6 +180,8 @@ class Dispatcher:
         try:
             for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self._app.access, entry.event)):
                 await (self._serve_questions if plain else self._serve_others)(list(run))
+        except _Erased:
+            self._woken.setdefault(page[0].lane, False)
         except Exception as error:
             if is_outage(error):
                 raise
@@ -198,6 +209,7 @@ class Dispatcher:
 
     async def _serve_others(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
+            await self._unless_erased(entry)
             # After a crash, a lost /rollback is better than a second one.
             if self._app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
                 await self._finishing.submit(entry.id)
@@ -210,8 +222,32 @@ class Dispatcher:
     async def _send(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
         """Returns when the replies are sent, with the marking of the event as answered still under way."""
         event = entry.event
-        if replies and self._app.access.role(event) == Role.MEMBER:
-            await self._flood.slow(event)
+        posts = any(reply.mode != "toast" for reply in replies)
+        if posts and self._app.access.role(event) == Role.MEMBER:
+            await self._pause(entry, self._flood.delay(event, time.monotonic()))
+        if not posts or not is_late(event, entry.time):
+            return await self._send_in_turn(entry, replies)
+        if not event.addressed and not event.opens and not event.chat.topic:
+            return await self._send_in_turn(entry, [])  # The talk has moved on while this waited.
+        await self._pause(entry, self._flood.delay_of_late(event, time.monotonic()))
+        async with self._late[event.platform]:
+            return await self._send_in_turn(entry, replies)
+
+    async def _pause(self, entry: Entry, seconds: float) -> None:
+        if seconds:
+            await asyncio.sleep(seconds)
+            await self._unless_erased(entry)
+
+    async def _unless_erased(self, entry: Entry) -> None:
+        def erased() -> bool:
+            with self._app.db.read() as connection:
+                return any(event_queue.erased(connection, [entry.event]))
+
+        if await self._in_thread(erased):
+            raise _Erased
+
+    async def _send_in_turn(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
+        event = entry.event
         table = self._app.settings.platforms.get(event.platform)
         paced = table and table.max_messages_per_second
         places = asyncio.Semaphore(MOST_IN_FLIGHT_PER_PACED_CHAT if paced else MOST_IN_FLIGHT_PER_CHAT)

@@ -1,20 +1,20 @@
-"""Slowing a member who floods the bot.
+"""Slowing a member who floods the bot, and the backlog after an outage.
 
 Everyone's replies wait only behind their own, which is enough where replies are plentiful. Where a whole group
-gets only a few a minute, one member also gets no more than a share of them.
+gets only a few a minute, one member also gets no more than a share of them, and so do all late questions together.
 """
 
-import asyncio
-import time
 from collections import OrderedDict
 
 from adapters.base import Event
 from adapters.registry import PLATFORMS
-from bot.people import conversation_of
+from bot.people import join_key
+from bot.serving.queues import lane_of
 from bot.settings import Settings
 
 BURST = 6
 SECONDS_APART = 10.0
+LATE_SECONDS_APART = 5.0
 _REMEMBERED = 10_000
 
 
@@ -25,15 +25,17 @@ class FloodGuard:
         self._paid_up_at: OrderedDict[str, float] = OrderedDict()
 
     def delay(self, event: Event, now: float) -> float:
-        """Counts a reply to this event, and returns the seconds that it should wait."""
-        if event.platform not in self._guarded or event.chat.private or event.kind == "press":
+        """Counts a reply to this event toward its sender's share, and returns the seconds that it should wait."""
+        return self._count(event, lane_of(event), SECONDS_APART, now)
+
+    def delay_of_late(self, event: Event, now: float) -> float:
+        """The same for the share that a group's late questions have between them."""
+        return self._count(event, join_key(event.platform, event.chat.id), LATE_SECONDS_APART, now)
+
+    def _count(self, event: Event, share: str, apart: float, now: float) -> float:
+        if event.platform not in self._guarded or event.chat.private:
             return 0
-        conversation = conversation_of(event)
-        paid_up = self._paid_up_at[conversation] = max(now, self._paid_up_at.pop(conversation, now)) + SECONDS_APART
+        paid_up = self._paid_up_at[share] = max(now, self._paid_up_at.pop(share, now)) + apart
         if len(self._paid_up_at) > _REMEMBERED:
             self._paid_up_at.popitem(last=False)
-        return max(0, paid_up - now - BURST * SECONDS_APART)
-
-    async def slow(self, event: Event) -> None:
-        if seconds := self.delay(event, time.monotonic()):
-            await asyncio.sleep(seconds)
+        return max(0, paid_up - now - BURST * apart)

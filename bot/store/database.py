@@ -22,20 +22,21 @@ log = logging.getLogger(__name__)
 MIGRATIONS = Path(str(files("migrations")))
 FILE = "myna.db"
 
-_UNNOTICED_SECONDS = 1
-_REST = 100
-"""After a slow VACUUM the next waits this many times as long, so that no member can stall a big bot."""
+_BREATHER = 4
+"""After a rewrite, the next waits this many times as long, so that no member can stall the bot by asking for more."""
+_REST = 5000
+"""The same for a rewrite that can be put off: about five hours, with a million messages."""
 
 
 class Database:
-    def __init__(self, folder: Path, url: str = "") -> None:
+    def __init__(self, folder: Path, url: str | URL = "") -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder = folder
         self.engine = open_engine(url or URL.create("sqlite", database=str(folder / FILE)))
         self.shared = self.engine.dialect.name == "postgresql"
         # SQLite makes a waiting writer sleep and poll, where a lock hands over at once.
         self._writer: AbstractContextManager[object] = nullcontext() if self.shared else threading.Lock()
-        self._rested_at = 0.0
+        self._rewritten_at = self._rewrite_seconds = 0.0
         self.writable = True
         """False from a write that the database could not take, as on a full disk, until one that it could."""
         try:
@@ -48,6 +49,20 @@ class Database:
     def path(self) -> Path:
         """SQLite's file."""
         return Path(self.engine.url.database or "")
+
+    @property
+    def size(self) -> int:
+        """The bytes that a rewrite of SQLite's file would copy."""
+        if self.shared:
+            return 0
+        with self.read() as connection:
+            names = "page_count", "freelist_count", "page_size"
+            pages, free, page_size = (connection.scalar(text(f"PRAGMA {name}")) for name in names)
+        return int((pages - free) * page_size)
+
+    @property
+    def rested(self) -> bool:
+        return time.monotonic() >= self._rewritten_at + _REST * self._rewrite_seconds
 
     def read(self) -> Connection:
         return self.engine.connect()
@@ -88,21 +103,22 @@ class Database:
         """
         if self.shared:
             return True
+        if thoroughly:
+            time.sleep(max(0, self._rewritten_at + _BREATHER * self._rewrite_seconds - time.monotonic()))
         with self._writer, self.engine.connect() as connection:
             connection.detach()  # Its short patience must not go back into the pool.
             connection.exec_driver_sql("PRAGMA busy_timeout = 250")
             if not (emptied := _empty_log(connection)) or not thoroughly:
                 return emptied
-            if (started := time.monotonic()) < self._rested_at:
-                return False
+            started = time.monotonic()
             try:
                 connection.exec_driver_sql("VACUUM")
             except OperationalError as error:
                 log.error("Erased messages are not yet cleared from the disk. %s", database_trouble(error))
                 return False
             finally:
-                if (seconds := time.monotonic() - started) > _UNNOTICED_SECONDS:
-                    self._rested_at = started + _REST * seconds
+                self._rewritten_at = time.monotonic()
+                self._rewrite_seconds = self._rewritten_at - started
             return _empty_log(connection)
 
     def is_sound(self) -> bool:

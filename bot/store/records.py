@@ -183,6 +183,7 @@ class Note:
 
 # Conversations. Each comment gives the key, and the value where its type does not.
 DIALOG = Record("dialog", Dialog)  # conversation
+DIALOG_BEFORE = Record("before", Dialog, DAY)  # platform:chat:event: the dialog that it found, for a replay
 TOPIC_TITLE = Record("title", TopicTitle, DAY)  # conversation; lasts as long as a platform keeps a message for us
 COOLDOWN = Record("cooldown", bool)  # place:tag
 SHADOW_COOLDOWN = Record("shadow", bool)  # place:tag

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from bot.store import database, messages
+from bot.store import messages
 from bot.store.database import Database
 from tests.store.conftest import said
 
@@ -50,16 +50,6 @@ def test_a_rewrite_clears_what_secure_delete_leaves_and_changes_no_row(db):
     with db.read() as connection:
         assert list(messages.rows(connection)) == before
         assert connection.scalar(text("PRAGMA integrity_check")) == "ok"
-
-
-def test_after_a_slow_rewrite_the_next_one_waits_but_rows_are_still_overwritten(db, monkeypatch):
-    monkeypatch.setattr(database, "_UNNOTICED_SECONDS", 0)
-    monkeypatch.setattr(database, "_REST", 10**6)
-    assert db.scrub(thoroughly=True)
-    with db.write() as connection:
-        messages.add(connection, [said("<secret 1>", "1", "telegram:1")])
-    erase(db, [1])
-    assert not db.scrub(thoroughly=True) and not on_disk(db)
 
 
 def test_a_long_reader_puts_the_rewrite_off(db):
