@@ -33,7 +33,7 @@ def read_places(value: Any) -> tuple[str, ...]:
 
 def read_last_day(value: Any) -> str:
     """As in `2027-03-31`, from any spelling that can mean only one day."""
-    written = _as_written(value)
+    written = _as_written(value) if value != [] else ""
     return day.isoformat() if (day := last_day(written)) else written
 
 
@@ -66,10 +66,15 @@ def _day(year: str, month: str, day: str) -> date | None:
 
 def _places_in(item: Any) -> list[str]:
     written = _as_written(item) or '""'
-    parts = re.split(r"[\s,;、]+", unicodedata.normalize("NFKC", written).translate(_MINUS_SIGNS))
-    named = [_NAMED_PLACE.fullmatch(part) for part in parts if part]
-    ids = [match["mention"] or match["link"] or match["id"] for match in named if match]
-    return ids if ids and len(ids) == len(named) else [written]
+    pieces = filter(None, map(str.strip, re.split("[,;、，；]", written)))
+    return [place for piece in pieces for place in _ids_in(piece) or [piece]] or [written]
+
+
+def _ids_in(text: str) -> list[str]:
+    """Empty unless every word is one."""
+    words = unicodedata.normalize("NFKC", text).translate(_MINUS_SIGNS).split()
+    named = [match for word in words if (match := _NAMED_PLACE.fullmatch(word))]
+    return [match["mention"] or match["link"] or match["id"] for match in named] if len(named) == len(words) else []
 
 
 def _as_written(value: Any) -> str:

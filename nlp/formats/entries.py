@@ -15,10 +15,12 @@ from nlp.formats.headings import (
     CATEGORY,
     INTENT,
     LANGUAGE,
+    ONLY_IN,
     QUESTION,
     SETTINGS,
     STATUS,
     TITLE,
+    UNTIL,
     is_no,
     is_unpublished,
 )
@@ -40,6 +42,8 @@ class Entry:
     titles: dict[str, str] = field(default_factory=dict)
     follows: bool = True
     """Whether the entry before it is the one that stands above it in the sheet."""
+    limits: dict[str, str] = field(default_factory=dict)
+    """Its cells under `only_in` and `until`."""
 
 
 def tag_column(draft: Draft, table: Table) -> Column | None:
@@ -74,6 +78,7 @@ def tag_column(draft: Draft, table: Table) -> Column | None:
 def entries_of(draft: Draft, table: Table, tags: Column | None) -> list[Entry]:
     questions, answers = table.having(QUESTION), table.having(ANSWER)
     titles, languages, statuses = table.having(TITLE), table.having(LANGUAGE), table.having(STATUS)
+    limits = [*table.having(ONLY_IN), *table.having(UNTIL)]
     subjects = {column.place for column in (*questions, *filter(None, [tags]))}
     entries: list[Entry] = []
     follows, previous = False, 0
@@ -88,6 +93,7 @@ def entries_of(draft: Draft, table: Table, tags: Column | None) -> list[Entry]:
             [(c.meaning.language or language, [own[c.place]]) for c in answers if own[c.place]],
             {c.meaning.language or language: cells[c.place] for c in reversed(titles) if cells[c.place]},
             follows,
+            {column.role: cells[column.place] for column in limits if cells[column.place]},
         )
         shares_an_answer = any(cells[column.place] != own[column.place] for column in answers)
         has_own_tag = tags and own[tags.place]
@@ -170,6 +176,7 @@ def _is_a_heading(table: Table, entry: Entry, cells: list[str], subjects: set[in
 def _continue_answers(entry: Entry, row: Entry) -> bool:
     """Whether an answer got another line, as opposed to the entry getting its first in some language."""
     begun = dict(entry.answers)
+    entry.limits = row.limits | entry.limits
     for language, lines in row.answers:
         if language in begun:
             begun[language] += lines

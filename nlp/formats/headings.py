@@ -8,6 +8,7 @@ from nlp.language import language_named
 
 QUESTION, ANSWER, INTENT, CATEGORY = "question", "answer", "intent", "category"
 TITLE, LANGUAGE, STATUS, SETTINGS = "title", "language", "status", "myna_settings"
+ONLY_IN, UNTIL = "only_in", "until"
 
 PLAIN, WORDY, VAGUE = range(3)
 """How surely a heading names its role: `Answer`, `Our answer`, `Output`."""
@@ -68,6 +69,8 @@ _NAMES = {
     STATUS: "status state visibility published publish public active enabled approved statut estado статус "
     "상태 공개 공개여부 状态 狀態 公开",
     SETTINGS: "mynasettings",
+    ONLY_IN: "onlyin",
+    UNTIL: "until validuntil lastday 종료일 截止日期",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in words_of(names)}
 _VAGUE = _set_of(

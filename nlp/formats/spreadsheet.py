@@ -15,7 +15,7 @@ from nlp.faq.writing import faq_as_json
 from nlp.formats.columns import Column, ColumnChoice, letter_of
 from nlp.formats.draft import Draft, tag_for
 from nlp.formats.entries import Entry, entries_of, row_name, tag_column
-from nlp.formats.headings import ANSWER, CATEGORY, INTENT, LANGUAGE, QUESTION, SETTINGS
+from nlp.formats.headings import ANSWER, CATEGORY, INTENT, LANGUAGE, ONLY_IN, QUESTION, SETTINGS, UNTIL
 from nlp.formats.tables import Table, read_tables
 
 HEADER = (INTENT, QUESTION, ANSWER, LANGUAGE, SETTINGS)
@@ -56,16 +56,19 @@ def read_spreadsheet(data: bytes, name: str, options: SheetOptions) -> Faq:
 
 
 def as_rows(faq: Faq) -> Iterator[tuple[str, ...]]:
-    """What has no column of its own, such as slots and entities, stands as JSON in the last one."""
-    yield HEADER
+    """What has no column of its own, such as slots and entities, stands as JSON under `myna_settings`."""
+    limits = (ONLY_IN, UNTIL) if any(intent.limited for intent in faq.intents.values()) else ()
+    yield HEADER + limits
     document = faq_as_json(faq)
     for intent, entry in zip(faq.intents.values(), document.pop("intents"), strict=True):
         answers = [(text, language) for language, texts in intent.responses.items() for text in texts]
-        settings = _as_cells({key: entry[key] for key in entry if key not in ("tag", "patterns", "responses")})
+        settings = _as_cells({key: entry[key] for key in entry if key not in ("tag", "patterns", "responses", *limits)})
+        cells = (", ".join(intent.only_in), intent.until) if limits else ()
         for question, answer, setting in zip_longest(intent.patterns or [""], answers, settings, fillvalue=""):
-            yield intent.tag, question, *(answer or ("", "")), setting
+            yield intent.tag, question, *(answer or ("", "")), setting, *cells
+            cells = ("",) * len(limits)
     for setting in _as_cells(document):
-        yield "", "", "", "", setting
+        yield "", "", "", "", setting, *("",) * len(limits)
 
 
 def _as_cells(settings: dict[str, Any]) -> list[str]:
@@ -92,7 +95,7 @@ class _Names:
         if not entry.answers:
             return tag
         language, answer = entry.answers[0][0] or ANY_LANGUAGE_KEY, "\n".join(entry.answers[0][1])
-        key = repr(entry.answers)
+        key = repr((entry.answers, entry.limits))
         if (first := self._by_answer.get(key, tag)) != tag:
             self.draft.note("Questions with the same answer became one intent", first)
             return first
@@ -131,6 +134,9 @@ def _add_entries(draft: Draft, table: Table, entries: list[Entry], tags: Column 
             intent["responses"].setdefault(language or ANY_LANGUAGE_KEY, []).append("\n".join(lines))
         for language, title in entry.titles.items():
             intent.setdefault("title", {}).setdefault(language or ANY_LANGUAGE_KEY, title)
+        for key, cell in entry.limits.items():
+            # Rows that disagree make a value that cannot be read, so the intent is off and its owner is told.
+            intent[key] = cell if intent.get(key, cell) == cell else f"{intent[key]} or {cell}"
 
 
 def _layout(draft: Draft, table: Table, tags: Column | None, entries: list[Entry]) -> Layout:
