@@ -13,7 +13,7 @@ from nlp.features.ngrams import sketch
 from nlp.features.tidying import tidy
 from nlp.guess import Guess
 from nlp.models import load_kind
-from nlp.models.meaning import Meanings
+from nlp.models.semantic.encoders import Meanings
 from nlp.ranking import Rankings
 from nlp.runtime import open_session
 from nlp.settings import ModelSettings

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from nlp.classifier import Classifier
 from nlp.examples import Example
 from nlp.guess import Guess
-from nlp.labelling.doubts import Testimony, blame
+from nlp.labelling.label_noise import LabelEvidence, blame
 from nlp.text import normalise
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ class _Witnesses:
         scores = [_best(one.before) for one in known if one.before]
         self._usual = statistics.median(scores) if scores else 1.0
 
-    def hear(self, places: Sequence[int]) -> list[Testimony]:
+    def hear(self, places: Sequence[int]) -> list[LabelEvidence]:
         texts = [self._new[place].text for place in places]
         guesses = zip(places, self._live.classify_unseen(texts), self._candidate.classify_unseen(texts), strict=True)
         heard = []
@@ -99,7 +99,9 @@ class _Witnesses:
             outdated = not before or tag in self._widened or before.tag in self._narrowed
             copied = tag not in self._tags_of.get(normalise(text) or text, {tag})
             witness, model = (after, self._candidate) if outdated else (before, self._live)
-            heard.append(Testimony(place, tag, witness, after, self._usual, copied, model.manifest.kind != "semantic"))
+            heard.append(
+                LabelEvidence(place, tag, witness, after, self._usual, copied, model.manifest.kind != "semantic")
+            )
         return heard
 
 

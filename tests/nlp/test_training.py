@@ -9,9 +9,10 @@ from nlp.archive import FORMAT, Archive
 from nlp.classifier import Classifier
 from nlp.errors import InputError
 from nlp.examples import Example
-from nlp.models import likeness, load_kind
+from nlp.models import load_kind
 from nlp.models.backend import keras
-from nlp.models.ridge import fit_read_out
+from nlp.models.semantic import network
+from nlp.models.semantic.ridge import fit_read_out
 from nlp.ranking import Rankings
 from nlp.training import MAX_EXAMPLES, MAX_INTENTS, train
 from nlp.vectors import unit
@@ -60,7 +61,7 @@ def test_a_tag_counts_as_an_example_unless_it_is_a_mere_number():
 
 
 def test_examples_beyond_those_stored_still_teach(monkeypatch):
-    monkeypatch.setattr(likeness, "MAX_STORED", 40)
+    monkeypatch.setattr(network, "MAX_STORED", 40)
     many = [Example(f"{text} {filler}", tag) for text, tag in FAQ for filler in ("now", "today", "friend", "sir")]
     packed = train(many, SPELLING_ONLY)
     classifier = Classifier(packed, SPELLING_ONLY)
@@ -85,9 +86,9 @@ def test_what_cannot_be_learned_is_refused_with_its_cause(faq, cause):
 
 
 def test_a_large_class_stores_one_of_each_of_its_wordings_and_a_small_one_everything(monkeypatch):
-    monkeypatch.setattr(likeness, "MAX_STORED", 5)
+    monkeypatch.setattr(network, "MAX_STORED", 5)
     wordings, labels = np.array([0] * 40 + [1, 1, 2, 3, 3]), np.array([0] * 43 + [1, 1])
-    stored = likeness.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], labels).stored
+    stored = network.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], labels).stored
     assert wordings[stored].tolist() == [0, 1, 2, 3, 3]
 
 
@@ -111,7 +112,9 @@ def test_a_learned_text_can_be_guessed_as_if_it_were_unseen():
 
 
 def test_held_out_scores_equal_those_of_fitting_again_without_the_rows(monkeypatch):
-    monkeypatch.setattr("nlp.models.ridge._Profiles._profiles", lambda _, sums, sizes, labels: np.eye(3)[labels])
+    monkeypatch.setattr(
+        "nlp.models.semantic.ridge._Profiles._profiles", lambda _, sums, sizes, labels: np.eye(3)[labels]
+    )
     points, labels = np.random.default_rng(0).normal(size=(20, 4)), np.arange(20) % 4
     kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 2)
 

@@ -8,7 +8,7 @@ import numpy as np
 from nlp.models import Fitted, Job
 from nlp.models.backend import keras
 from nlp.models.scratch import INPUT, Layers
-from nlp.models.scratch.drills import EXAMPLES_PER_BATCH, Drills, validation_rows
+from nlp.models.scratch.augmentation import EXAMPLES_PER_BATCH, Augmenter, validation_rows
 from nlp.words.pipeline import Pipeline
 
 _FLOOR = 0.6
@@ -35,9 +35,11 @@ def fit_network(job: Job, pipeline: Pipeline, layers: Layers, learning_rate: flo
     validation = (pipeline.batch([rows[row] for row in held_out]), job.labels[held_out]) if len(held_out) else None
 
     def practise(chosen: np.ndarray, epochs: int, **options: Any) -> dict[str, list[float]]:
-        drills = Drills(pipeline, [rows[row] for row in chosen], job.labels[chosen], len(job.tags))
+        augmenter = Augmenter(pipeline, [rows[row] for row in chosen], job.labels[chosen], len(job.tags))
         steps = max(math.ceil(len(chosen) / EXAMPLES_PER_BATCH), _FEWEST_STEPS)
-        run = learner.fit(_dataset(drills), epochs=epochs, steps_per_epoch=steps, shuffle=False, verbose=0, **options)
+        run = learner.fit(
+            _dataset(augmenter), epochs=epochs, steps_per_epoch=steps, shuffle=False, verbose=0, **options
+        )
         return dict(run.history)
 
     def announce(epoch: int, logs: dict[str, float]) -> None:
@@ -66,9 +68,9 @@ def fit_network(job: Job, pipeline: Pipeline, layers: Layers, learning_rate: flo
     return Fitted(network, pipeline.model_dump(mode="json"), held_out, held_out_scores, history=history, floor=_FLOOR)
 
 
-def _dataset(drills: Drills) -> Any:
+def _dataset(augmenter: Augmenter) -> Any:
     """Says that batches differ in length, which Keras cannot tell from a plain generator."""
     import tensorflow as tf
 
     shapes = (tf.TensorSpec((None, None), "int32"), tf.TensorSpec((None,), "int64"))
-    return tf.data.Dataset.from_generator(drills.batches, output_signature=shapes)
+    return tf.data.Dataset.from_generator(augmenter.batches, output_signature=shapes)

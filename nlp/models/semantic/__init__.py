@@ -13,7 +13,7 @@ from nlp.features.ngrams import NgramIndex
 from nlp.features.spelling import Speller, common_words, strangeness
 from nlp.features.tidying import tidy
 from nlp.models import Fitted, Job, Reader
-from nlp.models.meaning import Meanings, encode, language_of
+from nlp.models.semantic.encoders import Meanings, encode, language_of
 from nlp.off_topic import off_topic_texts
 from nlp.settings import ModelSettings
 from nlp.text import normalise
@@ -42,8 +42,8 @@ def fit(job: Job) -> Fitted:
         layers, emphasis, pipeline, arrays = encode(texts, job)
         job.progress(f"Training on {len(own):,} examples")
 
-    from nlp.models.likeness import Likeness
-    from nlp.models.ridge import fit_read_out
+    from nlp.models.semantic.network import Likeness
+    from nlp.models.semantic.ridge import fit_read_out
 
     # What is off-topic nearly everywhere may be this FAQ's subject, or its way of saying yes.
     built_in = np.arange(len(texts) - len(background), len(texts))

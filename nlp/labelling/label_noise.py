@@ -37,7 +37,7 @@ _CLEAR = 0.4
 _LOWEST_UNIT = 0.3
 
 
-class Testimony(NamedTuple):
+class LabelEvidence(NamedTuple):
     """What is known about one label."""
 
     place: int
@@ -54,7 +54,7 @@ class Testimony(NamedTuple):
     """Whether the witness is a softmax, which leaves a close second hardly any score and so proves less."""
 
 
-def blame(batch: Sequence[Testimony], *, refused: bool = False) -> list[int]:
+def blame(batch: Sequence[LabelEvidence], *, refused: bool = False) -> list[int]:
     """The places of the labels that look wrong, the worst first. Empty if the batch as a whole looks honest."""
     disputed = [label for label in batch if label.copied or (label.witness and label.witness.tag != label.tag)]
     moves = {(label.witness.tag, label.tag) for label in disputed if label.witness and _lead(label) > _CLEAR}
@@ -69,7 +69,7 @@ def blame(batch: Sequence[Testimony], *, refused: bool = False) -> list[int]:
     return [label.place for label in sorted(odd, key=_lead, reverse=True)]
 
 
-def _lead(label: Testimony) -> float:
+def _lead(label: LabelEvidence) -> float:
     """How far the witness's first guess is ahead of the label."""
     if label.copied or not label.witness:
         return float("inf")
@@ -77,12 +77,12 @@ def _lead(label: Testimony) -> float:
     return (scores[label.witness.tag] - _SUPPORT * scores.get(label.tag, 0)) / max(label.usual, _LOWEST_UNIT)
 
 
-def _doubt(label: Testimony, moves: set[tuple[str, str]]) -> float:
+def _doubt(label: LabelEvidence, moves: set[tuple[str, str]]) -> float:
     scale = _scale(label, moves)
     return min(max(_lead(label) - scale.allowed, -_MOST_IN_FAVOUR), scale.most)
 
 
-def _scale(label: Testimony, moves: set[tuple[str, str]]) -> _Scale:
+def _scale(label: LabelEvidence, moves: set[tuple[str, str]]) -> _Scale:
     if label.copied:
         return _COPIED
     answered = label.witness and label.witness.decision == "answer"

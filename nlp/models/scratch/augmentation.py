@@ -28,7 +28,7 @@ def validation_rows(texts: Sequence[str], labels: np.ndarray, share: float) -> n
     return np.sort(order[spare][earliest[: round(share * len(texts))]])
 
 
-class Drills:
+class Augmenter:
     def __init__(self, pipeline: Pipeline, rows: Sequence[list[int]], labels: np.ndarray, off_topic: int) -> None:
         self._pipeline, self._rows, self._labels, self._off_topic = pipeline, rows, labels, off_topic
         self._random = np.random.default_rng(0)
