@@ -15,6 +15,7 @@ from nlp.language import ANY_LANGUAGE as ANY_LANGUAGE
 from nlp.language import in_language
 
 _PATTERNS_SEARCHED_FOR_A_TITLE = 300
+_NOT_WORDS = re.compile(r"\]\([^()\s]*\)|</?\w+[^<>]*>|\{[\w-]+\}|```\w*")
 _SMALL_TALK = re.compile(
     r"(smalltalk|chitchat).*|(default|courtesy|say)?("
     r"greet(ings?)?|hello|hi|hey|welcome|salutations?|(good)?(bye|morning|afternoon|evening|night)s?|farewell"
@@ -92,3 +93,12 @@ class Faq:
     def examples(self) -> list[Example]:
         """Every pattern under its tag, with sample values in place of slots."""
         return [Example(text, tag) for tag, intent in self.intents.items() for text in expand(self, intent)]
+
+    def answers(self) -> list[Example]:
+        """Every response under its tag, without its links' addresses and its blanks. Small talk has no subject."""
+        return [
+            Example(_NOT_WORDS.sub(" ", response), tag)
+            for tag, intent in self.intents.items()
+            for responses in (() if intent.small_talk else intent.responses.values())
+            for response in responses
+        ]
