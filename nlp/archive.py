@@ -12,8 +12,10 @@ from pydantic import BaseModel
 
 from nlp.calibration import Calibration
 from nlp.errors import InputError
+from nlp.features.stance import Stance
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the fields that have a default, and is served as it is."""
 DAMAGED = "The stored model is damaged. Make a new one with `myna train --force`."
 
 _MANIFEST = "manifest.json"
@@ -28,6 +30,8 @@ class Manifest(BaseModel, frozen=True):
     pipeline: dict[str, Any]
     """What the kind needs in order to turn texts into its network's inputs."""
     calibration: Calibration
+    word_calibration: Calibration | None = None
+    stances: dict[str, Stance] = {}
     metrics: dict[str, Any]
     history: dict[str, list[float]]
     """Training curves by epoch, for kinds that have epochs."""

@@ -2,25 +2,29 @@
 
 import hashlib
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from nlp.archive import DAMAGED, Archive
-from nlp.calibration import evidence
+from nlp.calibration import Rankings, score_clues
 from nlp.errors import InputError
 from nlp.features.ngrams import sketch
-from nlp.features.tidying import tidy
+from nlp.features.posts import questions, views, width
+from nlp.features.tidying import is_asking, tidy
 from nlp.guess import Guess
 from nlp.models import load_kind
-from nlp.models.semantic.encoders import Meanings
-from nlp.ranking import Rankings
+from nlp.models.semantic.encoders import Encoders
 from nlp.runtime import open_session
 from nlp.settings import ModelSettings
 from nlp.text import normalise
 from nlp.vectors import unit
 
 _BATCH = 128
+_LONGEST_REMARK = 200
+"""A longer text reads like a remark for all the story that it tells."""
 
 
 class Classifier:
@@ -34,7 +38,7 @@ class Classifier:
         self._arrays = contents.arrays
         self._caution = settings.caution
         pipeline = self.manifest.pipeline
-        self._meanings = Meanings(pipeline, contents.arrays, settings) if "encoder" in pipeline else None
+        self._encoders = Encoders(pipeline, contents.arrays, settings) if "encoder" in pipeline else None
         self._read = load_kind(self.manifest.kind).reader(pipeline, contents.arrays, settings)
         try:
             self._session = open_session(contents.onnx)
@@ -43,48 +47,79 @@ class Classifier:
 
     def classify(self, texts: Sequence[str], blocked: Sequence[Collection[str]] | None = None) -> list[Guess]:
         """`blocked[i]` are the tags that may not be guessed for `texts[i]`."""
-        guesses: list[Guess] = []
-        for start in range(0, len(texts), _BATCH):
-            scores = self.scores(texts[start : start + _BATCH])
-            for row, tags in enumerate(blocked[start : start + _BATCH] if blocked else ()):
-                scores[row, [self._columns[tag] for tag in tags if tag in self._columns]] = -math.inf
-            guesses += map(self._guess, *Rankings.of(scores))
-        return guesses
+        parts = [(views(text), questions(text)) for text in texts]
+        guesses = self._guesses(
+            (part, tags)
+            for (seen, asked), tags in zip(parts, blocked or [()] * len(texts), strict=True)
+            for part in (*seen, *(views(question)[0] for question in asked))
+        )
+        return [_combined(list(islice(guesses, len(seen))), list(islice(guesses, len(asked)))) for seen, asked in parts]
 
     def classify_unseen(self, texts: Sequence[str]) -> list[Guess | None]:
         """As if the model had not learned from the text in question; None where training did not measure that."""
         known: dict[int, int | None] = dict.fromkeys(self._arrays["learned_keys"].tolist())
         known |= {key: row for row, key in enumerate(self._arrays["held_out_keys"].tolist())}
-        keys = [text_key(tidy(text)) for text in texts]
+        keys = [text_key(tidy(views(text)[0])) for text in texts]
         fresh = iter(self.classify([text for text, key in zip(texts, keys, strict=True) if key not in known]))
 
         def held_out(row: int | None) -> Guess | None:
             classes, scores = self._arrays["held_out_classes"], self._arrays["held_out_scores"]
-            return None if row is None else self._guess(classes[row], scores[row])
+            return None if row is None else self._guess(classes[row], scores[row], {})
 
         return [held_out(known[key]) if key in known else next(fresh) for key in keys]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors, near each other for texts that mean the same."""
-        tidied = [tidy(text) for text in texts]
-        if not self._meanings:
+        tidied = [tidy(views(text)[0]) for text in texts]
+        if not self._encoders:
             return sketch(tidied)
-        layers = unit(self._meanings.layers(tidied, [self._meanings.encoder_for(text) for text in tidied]))
+        layers = unit(self._encoders.encode(tidied, [self._encoders.encoder_for(text) for text in tidied])[0])
         return unit(layers.reshape(len(texts), math.prod(layers.shape[1:])))
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """The network's output: a column for each tag, and a last one for off-topic."""
-        return np.asarray(self._session.run(None, self._read([tidy(text) for text in texts]))[0])
+        return np.asarray(self._session.run(None, self._read([tidy(text) for text in texts]).inputs)[0])
 
-    def _guess(self, classes: np.ndarray, scores: np.ndarray) -> Guess:
-        ranked = [pair for pair in zip(classes.tolist(), scores.tolist(), strict=True) if pair[1] > -math.inf]
+    def _guesses(self, parts: Iterator[tuple[str, Collection[str]]]) -> Iterator[Guess]:
+        """For each text, with the tags that are blocked for it."""
+        while batch := list(islice(parts, _BATCH)):
+            texts = [tidy(text) for text, _ in batch]
+            reading = self._read(texts)
+            scores = self._session.run(None, reading.inputs)[0]
+            for row, (_, tags) in enumerate(batch):
+                scores[row, [self._columns[tag] for tag in tags if tag in self._columns]] = -math.inf
+            for row, (text, classes, ranked) in enumerate(zip(texts, *Rankings.of(scores), strict=True)):
+                guess = self._guess(classes, ranked, reading.clues(row, classes[0]))
+                if guess.decision == "answer":
+                    stance = self.manifest.stances.get(guess.tag)
+                    stated = width(text) <= _LONGEST_REMARK and not is_asking(text)
+                    if (stance and stance.contradicts(text)) or (stated and reading.is_remark(row, classes[0])):
+                        guess = replace(guess, confidence=0.5, decision="suggest", certain=False, doubted=True)
+                yield guess
+
+    def _guess(self, classes: np.ndarray, scores: np.ndarray, word_clues: dict[str, float]) -> Guess:
+        ranked = {self.tags[column]: score for column, score in zip(classes, scores.tolist()) if score > -math.inf}  # noqa: B905
         if not ranked:
             return Guess("", 0.0, "unknown", False, (), 0.0)
-        strength = evidence(ranked[0][1], ranked[1][1] if ranked[1:] else 0.0)
-        decision, certain = self.manifest.calibration.decide(strength, ranked[0][1], self._caution)
-        ranking = tuple((self.tags[column], min(max(score, 0.0), 1.0)) for column, score in ranked)
+        calibration = (self.manifest.word_calibration if word_clues else None) or self.manifest.calibration
+        clues = score_clues(*ranked.values()) | word_clues
+        strength = calibration.strength(clues)
+        decision, certain = calibration.decide(strength, self._caution)
+        ranking = tuple((tag, min(max(score, 0.0), 1.0)) for tag, score in ranked.items())
         margin = ranking[0][1] - (ranking[1][1] if ranking[1:] else 0.0)
-        return Guess(ranking[0][0], self.manifest.calibration.confidence(strength), decision, certain, ranking, margin)
+        return Guess(ranking[0][0], calibration.confidence(strength), decision, certain, ranking, margin, clues=clues)
+
+
+def _combined(seen: Sequence[Guess], asked: Sequence[Guess]) -> Guess:
+    """One guess from those for a message's views, the first of which is its gist, and those for its questions."""
+    gist = seen[0]
+    clear = {guess.tag: guess for guess in asked if guess.decision == "answer"}
+    if len(clear) > 1:
+        first, second, *_ = clear.values()
+        return replace(first, also=(second.tag,))
+    if gist.decision == "answer" or gist.doubted:
+        return gist
+    return max(seen, key=lambda guess: guess.confidence)
 
 
 def text_key(text: str) -> int:

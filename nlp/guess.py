@@ -1,6 +1,7 @@
 """What the classifier says about one message."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 Decision = Literal["answer", "suggest", "unknown"]
@@ -21,3 +22,7 @@ class Guess:
     """The best score's lead over the second."""
     also: tuple[str, ...] = ()
     """With an answer: the intent of a second question that the message clearly asks."""
+    doubted: bool = False
+    """The message has the intent's words, but only remarks on it or seems to ask for something else."""
+    clues: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """What the confidence was computed from."""

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
-from nlp.encoder.specs import SMALL_TALK
+from nlp.encoder.specs import MULTILINGUAL
 
-DEFAULT_ENCODER = SMALL_TALK.name
+DEFAULT_ENCODER = MULTILINGUAL.name
 NO_ENCODER = "none"
 
 Caution = Literal["low", "normal", "high"]

@@ -1,34 +1,45 @@
 """From examples to a model version's archive, the same way for every kind."""
 
-from collections.abc import Callable, MutableMapping, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 
 import numpy as np
 
 from nlp.archive import Archive, Manifest
-from nlp.calibration import calibrate
+from nlp.calibration import Rankings
 from nlp.classifier import text_key
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC, Example
+from nlp.features.posts import views, width, windows
+from nlp.features.stance import stances
 from nlp.features.tidying import tidy
 from nlp.models import Job, load_kind
-from nlp.ranking import Rankings
 from nlp.settings import ModelSettings
 
 MAX_EXAMPLES = 200_000
 MAX_INTENTS = 2_000
+
+_PASSAGES_AN_INTENT = 6
+_SHORTEST_PASSAGE = 50
+_DIGITS = re.compile(r"\d+")
 
 
 def train(
     examples: Sequence[Example],
     settings: ModelSettings,
     *,
+    answers: Iterable[Example] = (),
     cache: MutableMapping[str, bytes] | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> bytes:
-    """`cache` keeps embeddings from one training to the next. Afterwards it holds those of this training alone."""
+    """`answers` are the intents' responses as plain text, which is evidence for them too.
+
+    `cache` keeps embeddings from one training to the next. Afterwards it holds those of this training alone.
+    """
     if len(examples) > MAX_EXAMPLES:
         raise InputError(f"There are {len(examples):,} examples, and the limit is {MAX_EXAMPLES:,}. Remove some.")
-    distinct = {(text_key(text), tag): text for raw, tag in examples if (text := tidy(raw))}
+    distinct = {(text_key(text), tag): text for raw, tag in examples if (text := tidy(views(raw)[0]))}
     tags = tuple(dict.fromkeys(tag for _, tag in distinct if tag != OFF_TOPIC))
     if not tags:
         raise InputError("There is nothing to learn from. Add an intent with at least one pattern.")
@@ -37,19 +48,18 @@ def train(
     columns = {tag: column for column, tag in enumerate((*tags, OFF_TOPIC))}
     keys = np.array([key for key, _ in distinct])
     labels = np.array([columns[tag] for _, tag in distinct])
-    job = Job(list(distinct.values()), labels, tags, settings, {} if cache is None else cache, progress)
+    cache = {} if cache is None else cache
+    job = Job(list(distinct.values()), labels, tags, settings, cache, progress, _passages(answers, columns))
     fitted = load_kind(settings.kind).fit(job)
 
     from nlp.models import backend
 
     progress("Saving the model")
     held_out = Rankings.of(fitted.held_out_scores)
-    on_topic = labels[fitted.held_out] < len(tags)
-    right = (held_out.classes[:, 0] == labels[fitted.held_out])[on_topic]
-    strengths = held_out.strengths()
-    strangers = strengths[~on_topic]
-    if fitted.strangers is not None:
-        strangers = np.append(strangers, Rankings.of(fitted.strangers).strengths())
+    right = (held_out.classes[:, 0] == labels[fitted.held_out])[labels[fitted.held_out] < len(tags)]
+    patterns: dict[str, list[str]] = {tag: [] for tag in tags}
+    for (_, tag), text in distinct.items():
+        patterns.get(tag, []).append(text)
     metrics: dict[str, float] = {"examples": len(labels), "intents": len(tags)}
     if len(right):
         metrics["accuracy"] = float(right.mean())
@@ -57,7 +67,9 @@ def train(
         kind=settings.kind,
         tags=tags,
         pipeline=fitted.pipeline,
-        calibration=calibrate(strengths[on_topic], right, strangers, len(tags), fitted.floor),
+        calibration=fitted.calibration,
+        word_calibration=fitted.word_calibration,
+        stances=stances(patterns),
         metrics=metrics,
         history=fitted.history,
         summary=backend.summary(fitted.network),
@@ -70,3 +82,17 @@ def train(
     }
     network = fitted.network
     return Archive(manifest, backend.to_keras(network), backend.to_onnx(network), {**fitted.arrays, **arrays}).pack()
+
+
+def _passages(answers: Iterable[Example], columns: Mapping[str, int]) -> list[tuple[str, int]]:
+    """What the answers say of their subjects. Words that several intents share, or only a few, say nothing."""
+    found: dict[int, dict[str, None]] = defaultdict(dict)
+    for answer, tag in answers:
+        if tag in columns and tag != OFF_TOPIC:
+            found[columns[tag]] |= dict.fromkeys(map(tidy, windows(answer)))
+    holders = Counter(_DIGITS.sub("", text) for texts in found.values() for text in texts)
+    telling = {
+        label: [text for text in texts if width(text) >= _SHORTEST_PASSAGE and holders[_DIGITS.sub("", text)] == 1]
+        for label, texts in found.items()
+    }
+    return [(text, label) for label, texts in telling.items() for text in texts[:_PASSAGES_AN_INTENT]]

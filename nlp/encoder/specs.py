@@ -20,12 +20,12 @@ class EncoderSpec:
 
 
 ENGLISH = EncoderSpec("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "mean")
-# Its last four layers know paraphrases but forget the words, and take a third of its time.
+# Its last two layers know paraphrases but forget the words.
 MULTILINGUAL = EncoderSpec(
     "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
     "4328cf26390c98c5e3c738b4460a05b95f4911f5",
     "mean",
-    layers=(5, 8),
+    layers=(8, 10),
 )
 SMALL_TALK = EncoderSpec(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "mean"

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-MAX_CHARACTERS = 1000
+MAX_CHARACTERS = 4400
+"""The platforms' longest message, with a title."""
 
 _ADDRESSES = re.compile(r"(?:https?://|www\.)[^\s<>\"]+|<[@#][!&]?\d+>|<a?:\w+:\d+>|(?<!\S)@\w+")
 # The second half is Korean laughter and tears, as NFKC spells them.
@@ -25,11 +26,15 @@ _CLOSING = re.compile(
     r"(?:\b(?:(?:many )?thanks|thank (?:you|u)|thx|tia|gracias|obrigad[oa]|merci|danke|спасибо)"
     r"(?: (?:a lot|so much|very much|in advance))?|감사합니다|감사해요|고맙습니다|고마워요?|[谢謝]{2}|多[谢謝])\W*$"
 )
-# "It works now, thanks" is thanks. Only after a question or a request is it mere politeness.
 _ASKING = re.compile(
-    r"\?|^(?:how|what|where|when|why|who|which|can|could|is there|do you|please|i (?:want|need))\b"
-    r"|(?:나요|가요|까요?|줘|주세요|뭐야)\b|어떻게|어디|언제|[吗嗎呢哪]|[怎什][么麼]|多少|^[请請]"
+    r"[?？]|^(?:how|what|where|when|why|who|which|can|could|is there|do you|i (?:want|need)|i.?d like)\b"
+    r"|(?:나요|가요|까요?|줘|주세요|뭐야)\b|어떻게|어디|언제|[吗嗎呢哪]|[怎什][么麼]|多少|[请請]|[帮给为诉]我|\bple?a?se?\b"
 )
+
+
+def is_asking(text: str) -> bool:
+    """Whether the text has the form of a question or a request. Many that want an answer have not."""
+    return bool(_ASKING.search(text.lstrip().lower()))
 
 
 def tidy(text: str) -> str:
@@ -42,6 +47,7 @@ def tidy(text: str) -> str:
     text = " ".join(_DRAWN_OUT.sub(r"\1\1", text).split())
     while (opening := _OPENING.match(text)) and _SENTENCE.search(text, opening.end()):
         text = text[opening.end() :]
-    if (closing := _CLOSING.search(text)) and _ASKING.search(text, 0, closing.start()):
+    # "It works now, thanks" is thanks. Only after a question or a request is it mere politeness.
+    if (closing := _CLOSING.search(text)) and is_asking(text[: closing.start()]):
         text = text[: closing.start()].rstrip(" ,")
     return text

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
+from nlp.calibration import Calibration
 from nlp.settings import ModelSettings
 
 _MODULES = {
@@ -29,6 +30,8 @@ class Job:
     settings: ModelSettings
     cache: MutableMapping[str, bytes]
     progress: Callable[[str], None]
+    answers: Sequence[tuple[str, int]] = ()
+    """Passages of the intents' answers, each with its class. A kind may learn from these too."""
 
     @property
     def classes(self) -> int:
@@ -45,16 +48,26 @@ class Fitted:
     """The rows of the job that `held_out_scores` are for. There may be none."""
     held_out_scores: np.ndarray
     """[held_out, classes], each from a model that did not learn from that text."""
+    calibration: Calibration
+    word_calibration: Calibration | None = None
+    """For a message whose `Reading` has clues of its own."""
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
     history: dict[str, list[float]] = field(default_factory=dict)
-    floor: float = 0.5
-    """The least evidence for an answer, whatever the data. It depends on how readily the kind gives high scores."""
-    strangers: np.ndarray | None = None
-    """[some, classes]: scores for texts of intents that the model was never shown, if the kind can tell them."""
 
 
-Reader = Callable[[Sequence[str]], dict[str, np.ndarray]]
-"""From tidied texts to the network's inputs by name. It is called from several threads."""
+class Reading(NamedTuple):
+    """What a kind makes of some tidied texts. Its functions take a text's row and the class that was guessed."""
+
+    inputs: dict[str, np.ndarray]
+    """The network's, by name."""
+    clues: Callable[[int, int], dict[str, float]] = lambda row, guessed: {}
+    """Beyond the scores, for `Fitted.word_calibration`."""
+    is_remark: Callable[[int, int], bool] = lambda row, guessed: False
+    """Whether the text only remarks on the intent's subject."""
+
+
+Reader = Callable[[Sequence[str]], Reading]
+"""It is called from several threads."""
 
 
 class Kind(Protocol):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nlp.ranking import Rankings
 
 from nlp.archive import FORMAT, Archive
 from nlp.classifier import Classifier
@@ -13,7 +14,6 @@ from nlp.models import load_kind
 from nlp.models.backend import keras
 from nlp.models.semantic import network
 from nlp.models.semantic.ridge import fit_read_out
-from nlp.ranking import Rankings
 from nlp.training import MAX_EXAMPLES, MAX_INTENTS, train
 from nlp.vectors import unit
 from tests.nlp.shop import DEFAULTS, FAQ, SPELLING_ONLY, answer, archive, examples, model

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nlp.models import Fitted, Job, Reader
+from nlp.models import Fitted, Job, Reader, Reading
 from nlp.settings import ModelSettings
 from nlp.words.pipeline import Pipeline
 from nlp.words.segmenting import segmenter
@@ -28,4 +28,4 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
     steps = Pipeline.model_validate(pipeline)
     for language in steps.languages:
         segmenter(language)  # A missing extra shows at the start, and no member waits for the loading.
-    return lambda texts: {INPUT: steps.batch([steps.encode(text) for text in texts])}
+    return lambda texts: Reading({INPUT: steps.batch([steps.encode(text) for text in texts])})

@@ -9,9 +9,9 @@ from nlp.models import Fitted, Job
 from nlp.models.backend import keras
 from nlp.models.scratch import INPUT, Layers
 from nlp.models.scratch.augmentation import EXAMPLES_PER_BATCH, Augmenter, validation_rows
+from nlp.models.scratch.thresholds import calibrate
 from nlp.words.pipeline import Pipeline
 
-_FLOOR = 0.6
 _FEWEST_STEPS = 20
 """An epoch goes round a small FAQ several times, or it would be a single step."""
 _LEAST_GAIN = 0.005
@@ -65,7 +65,8 @@ def fit_network(job: Job, pipeline: Pipeline, layers: Layers, learning_rate: flo
     # A moderator's correction must count even if it fell in the validation split. Smaller steps settle the weights.
     learner.optimizer.learning_rate = learning_rate / 3
     practise(np.arange(len(rows)), math.ceil(len(history["loss"]) / 3))
-    return Fitted(network, pipeline.model_dump(mode="json"), held_out, held_out_scores, history=history, floor=_FLOOR)
+    calibration = calibrate(held_out_scores, job.labels[held_out])
+    return Fitted(network, pipeline.model_dump(mode="json"), held_out, held_out_scores, calibration, history=history)
 
 
 def _dataset(augmenter: Augmenter) -> Any:

@@ -5,81 +5,120 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from nlp.features.ngrams import NgramIndex
+from nlp.features.posts import width
 from nlp.features.spelling import Speller, common_words, strangeness
 from nlp.features.tidying import tidy
-from nlp.models import Fitted, Job, Reader
-from nlp.models.semantic.encoders import Meanings, encode, language_of
+from nlp.models import Fitted, Job, Reader, Reading
+from nlp.models.semantic.confidence import calibration, faq_clues
+from nlp.models.semantic.encoders import Encoders, encode, english_encoder, language_of
+from nlp.models.semantic.remarks import RemarkProbe, remarks_and_requests
+from nlp.models.semantic.vocabulary import Vocabulary
 from nlp.off_topic import off_topic_texts
-from nlp.settings import ModelSettings
+from nlp.settings import NO_ENCODER, ModelSettings
 from nlp.text import normalise
 
-_FLOOR = 0.27
-_FLOOR_FOR_SPELLING_ALONE = 0.21
+Arrays = TypeVar("Arrays", bound=NamedTuple)
+
 _FOREIGN_BOOST = 1.4
 _LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
 _SHORT = 4
+_ONE_LINE = 120
+_LONGEST_GIBBERISH = 8
+"""In words. A longer text that is as strange is a pasted log."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d]{3}|[\u3040-\ud7a3]{2}")
 
 
 def fit(job: Job) -> Fitted:
-    own = [_plain(text) for text in job.texts]
-    names = _tag_names(job.tags, set(own))
-    spoken = _main_languages(job)
-    # Sentences in another language would teach that the language itself is off-topic.
-    background = [_plain(text) for text in off_topic_texts() if len(text) <= _SHORT or not _is_foreign(text, spoken)]
-    texts = [*own, *names.values(), *background]
-    labels = np.array([*job.labels, *names, *[len(job.tags)] * len(background)])
     # Importing TensorFlow takes as long as encoding a large FAQ, so the two share the time.
     with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "nlp.models.backend")
-        layers, emphasis, pipeline, arrays = encode(texts, job)
+        own, spoken, english = [_plain(text) for text in job.texts], _main_languages(job), english_encoder(job)
+        names = _tag_names(job.tags, set(own))
+        # Sentences in another language would teach that the language itself is off-topic.
+        background = [text for text in off_topic_texts() if len(text) <= _SHORT or not _is_foreign(text, spoken)]
+        probed = _probed_lines(job.settings, spoken)
+        added = [*((name, label) for label, name in names.items()), *job.answers]
+        added += [(text, len(job.tags)) for text in (*background, *probed)]
+        texts = [*own, *(_plain(text) for text, _ in added)]
+        labels = np.array([*job.labels, *(label for _, label in added)])
+        layers, emphasis, pipeline, arrays = encode(texts, labels, english, job)
         job.progress(f"Training on {len(own):,} examples")
 
     from nlp.models.semantic.network import Likeness
     from nlp.models.semantic.ridge import fit_read_out
 
+    end = len(texts) - len(probed)
+    if probed:
+        remarks = np.array(list(probed.values()))
+        arrays |= RemarkProbe.fit(layers[end:], remarks, layers[: len(own)], job.labels, job.classes)._asdict()
+    # Seen from the middle of all subjects, the texts of one FAQ are alike, and a question about none of them is not.
+    built_in = np.arange(end - len(background), end)
+    centre = layers[built_in].mean(axis=0, dtype=np.float32)
+
+    def likeness_among(rows: np.ndarray) -> Likeness:
+        return Likeness([texts[row] for row in rows], layers[rows], emphasis, centre, labels[rows])
+
     # What is off-topic nearly everywhere may be this FAQ's subject, or its way of saying yes.
-    built_in = np.arange(len(texts) - len(background), len(texts))
-    kept = np.delete(np.arange(len(texts)), Likeness(texts, layers, emphasis, labels).related(built_in, len(job.tags)))
-    texts, layers, labels = [texts[row] for row in kept], layers[kept], labels[kept]
-    likeness = Likeness(texts, layers, emphasis, labels)
-    read_out = fit_read_out(likeness.of, likeness.stored, labels, job.classes)
+    kept = np.delete(np.arange(end), likeness_among(np.arange(end)).related(built_in, len(job.tags)))
+    likeness = likeness_among(kept)
+    read_out = fit_read_out(likeness.of, likeness.stored, labels[kept], job.classes)
+    unseen = read_out.held_out[labels[kept] < len(job.tags)], read_out.strangers[read_out.stranger_rows < len(own)]
+    baseline = faq_clues(*unseen, examples=len(own))
     return Fitted(
         likeness.network(read_out.weights),
-        pipeline | {"languages": spoken, "words": common_words(own)},
+        pipeline | {"languages": spoken, "words": common_words([*own, *(text for text, _ in job.answers)])},
         np.arange(len(own)),
         read_out.held_out[: len(own)],
+        calibration("english" if english else "multilingual" if layers.size else "spelling", baseline),
+        calibration("english_tokens", baseline) if english else None,
         arrays | likeness.index._asdict(),
-        floor=_FLOOR if layers.size else _FLOOR_FOR_SPELLING_ALONE,
-        strangers=read_out.strangers[read_out.stranger_rows < len(own)],
     )
 
 
 def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> Reader:
     index = NgramIndex(*(arrays[name] for name in NgramIndex._fields))
-    meanings = Meanings(pipeline, arrays, settings) if "encoder" in pipeline else None
-    speller = Speller(pipeline["words"], meanings.encoder.count_pieces if meanings else lambda _: 1)
+    vocabulary, probe = _stored(Vocabulary, arrays), _stored(RemarkProbe, arrays)
+    encoders = Encoders(pipeline, arrays, settings) if "encoder" in pipeline else None
+    speller = Speller(pipeline["words"], encoders.main.count_pieces if encoders else lambda _: 1)
 
-    def read(texts: Sequence[str]) -> dict[str, np.ndarray]:
-        texts = [speller.mend(_plain(text)) for text in texts]
+    def read(texts: Sequence[str]) -> Reading:
+        texts = [text if width(text) > _ONE_LINE else speller.mend(_plain(text)) for text in texts]
         spelling = index.cosines(texts)
-        if not meanings:
-            return {"spelling": spelling}
-        encoders = [meanings.encoder_for(text) for text in texts]
+        if not encoders:
+            return Reading({"spelling": spelling})
+        chosen = [encoders.encoder_for(text) for text in texts]
         boosts = np.empty((len(texts), 1), np.float32)
         for row, text in enumerate(texts):
-            strange = strangeness(text, encoders[row].count_pieces(text))
+            strange = strangeness(text, chosen[row].count_pieces(text)) if text.count(" ") < _LONGEST_GIBBERISH else 0
             boosts[row] = _boost(_is_foreign(text, pipeline["languages"]), strange, spelling[row].max())
-        return {"spelling": spelling, "meaning": meanings.layers(texts, encoders), "boost": boosts}
+        layers, tokens = encoders.encode(texts, chosen)
+
+        def clues(row: int, guessed: int) -> dict[str, float]:
+            return vocabulary.clues(tokens[row], guessed) if vocabulary and row in tokens else {}
+
+        def is_remark(row: int, guessed: int) -> bool:
+            return bool(probe and row in tokens and probe.is_remark(layers[row], guessed))
+
+        return Reading({"spelling": spelling, "meaning": layers, "boost": boosts}, clues, is_remark)
 
     return read
+
+
+def _stored(kind: type[Arrays], arrays: Mapping[str, np.ndarray]) -> Arrays | None:
+    return kind._make(arrays[name] for name in kind._fields) if kind._fields[0] in arrays else None
+
+
+def _probed_lines(settings: ModelSettings, spoken: Sequence[str]) -> dict[str, bool]:
+    """Those in the FAQ's languages and in English, which a multilingual encoder carries over to the others."""
+    lines = {} if settings.encoder == NO_ENCODER else remarks_and_requests()
+    return {tidy(text): remark for text, remark in lines.items() if text.isascii() or language_of(text) in spoken}
 
 
 def _boost(foreign: bool, strange: float, nearest_spelling: float) -> float:
@@ -93,8 +132,8 @@ def _boost(foreign: bool, strange: float, nearest_spelling: float) -> float:
 
 
 def _plain(text: str) -> str:
-    """Patterns have punctuation and chat often has none, which should make no difference."""
-    return normalise(text) or text
+    """Patterns have punctuation and chat often has none, which should make no difference. A post needs its own."""
+    return text if width(text) > _ONE_LINE else normalise(text) or text
 
 
 def _is_foreign(text: str, spoken: Sequence[str]) -> bool:

@@ -1,8 +1,8 @@
 """Which encoder reads a text.
 
-An English FAQ is read by an English encoder, which is twice as fast as the multilingual one and more accurate.
+An English FAQ is read by an English encoder, which is several times as fast as the multilingual one and more accurate.
 A question in another language is then read by the multilingual encoder and crosses a bridge: a linear map to the
-English encoder's vectors, fitted on the FAQ's own examples.
+English encoder's vectors, fitted on the FAQ's own texts.
 """
 
 import zlib
@@ -18,12 +18,17 @@ from nlp.encoder.specs import ENGLISH
 from nlp.errors import InputError
 from nlp.language import languages
 from nlp.models import Job
+from nlp.models.semantic.vocabulary import Vocabulary, described_by
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
 from nlp.vectors import unit
 
 _ENGLISH_EMPHASIS = (0.5, 1.0, 2.0)
-_BRIDGE_TEXTS = 1500
-_BRIDGE_PENALTY = 1.5
+_EMPHASIS = 3.0
+"""Of another encoder's layers together."""
+_SAMPLE = 1500
+_BRIDGE_WORDS, _BRIDGE_WORDS_AN_INTENT, _MOST_BRIDGE_WORDS = 1000, 20, 6000
+_ANCHOR_WORDS = 30
+_BRIDGE_PENALTY = 1.0
 
 
 class Encoded(NamedTuple):
@@ -45,43 +50,65 @@ class Bridge(NamedTuple):
         return np.asarray(self.to_centre + moved.reshape(len(layers), *self.to_centre.shape))
 
 
-def encode(texts: Sequence[str], job: Job) -> Encoded:
+def english_encoder(job: Job) -> Encoder | None:
+    """None unless the FAQ is in English and the choice is Myna's."""
+    sample = job.texts[:: len(job.texts) // _SAMPLE + 1]
+    spoken = [language_of(text) for text in sample]
+    english, other = spoken.count("en"), len(spoken) - spoken.count("en") - spoken.count("")
+    if job.settings.encoder != DEFAULT_ENCODER or not english or other > 0.1 * len(sample):
+        return None
+    # A few English words turn up in any language, so the English encoder must also know most of the others.
+    encoder = load_encoder(ENGLISH.name, job.progress)
+    words = [word for text in sample for word in text.split() if word.isalpha()]
+    return encoder if sum(encoder.count_pieces(word) > 1 for word in words) <= 0.3 * len(words) else None
+
+
+def encode(texts: Sequence[str], labels: np.ndarray, english: Encoder | None, job: Job) -> Encoded:
     """Afterwards the job's cache holds what this needed, and nothing else."""
     encodings = Encodings(job.cache, job.progress)
     if job.settings.encoder == NO_ENCODER:
         encoded = Encoded(np.empty((len(texts), 0, 0), np.float16), (), {}, {})
     else:
         encoder = load_encoder(job.settings.encoder, job.progress)
-        pipeline = {"encoder": job.settings.encoder, "identity": encoder.identity}
-        if english := _english_encoder(job):
-            layers, bridge = _encode_in_english(texts, english, encoder, encodings)
-            encoded = Encoded(layers, _ENGLISH_EMPHASIS, pipeline | {"english": english.identity}, bridge._asdict())
+        pipeline, depth = {"encoder": job.settings.encoder, "identity": encoder.identity}, encoder.shape[0]
+        if english:
+            described = described_by(texts, labels, len(job.tags))
+            layers, tokens = encodings.encode(english, texts, described.tolist())
+            foreign = np.array([_is_not_english(text, english) for text in texts])
+            bridge = _bridge(_anchors(texts, labels, ~foreign), english, encoder, encodings)
+            layers[foreign] = bridge.cross(encodings.encode(encoder, [texts[row] for row in foreign.nonzero()[0]])[0])
+            arrays = bridge._asdict() | Vocabulary.of(tokens, labels[described], len(job.tags))._asdict()
+            encoded = Encoded(layers, _ENGLISH_EMPHASIS, pipeline | {"english": english.identity}, arrays)
         else:
-            encoded = Encoded(encodings.layers(encoder, texts), (1.0,) * encoder.shape[0], pipeline, {})
+            encoded = Encoded(encodings.encode(encoder, texts)[0], (_EMPHASIS / depth,) * depth, pipeline, {})
     encodings.drop_unused()
     return encoded
 
 
-class Meanings:
+class Encoders:
     """Reads messages as `encode` read the examples."""
 
     def __init__(self, pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings: ModelSettings) -> None:
         # A folder may have moved since training, to where the settings now say.
         self._name = _present(pipeline["identity"], settings.encoder, pipeline["encoder"])
         self._bridge = Bridge(*(arrays[name] for name in Bridge._fields)) if "english" in pipeline else None
-        self.encoder = load_encoder(_present(pipeline["english"], ENGLISH.name) if self._bridge else self._name)
+        self.main = load_encoder(_present(pipeline["english"], ENGLISH.name) if self._bridge else self._name)
         converted(self._name, lambda _: None)  # It may be loaded late, but no member should wait for a download.
 
     def encoder_for(self, text: str) -> Encoder:
-        return load_encoder(self._name) if self._bridge and _is_not_english(text, self.encoder) else self.encoder
+        return load_encoder(self._name) if self._bridge and _is_not_english(text, self.main) else self.main
 
-    def layers(self, texts: Sequence[str], encoders: Sequence[Encoder]) -> np.ndarray:
-        layers = np.empty((len(texts), *self.encoder.shape), np.float32)
+    def encode(self, texts: Sequence[str], encoders: Sequence[Encoder]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+        """Every text's layers, and by row the tokens of those that did not have to cross the bridge."""
+        layers, tokens = np.empty((len(texts), *self.main.shape), np.float32), {}
         for encoder in set(encoders):
             rows = [row for row, reader in enumerate(encoders) if reader is encoder]
-            found = encoder.layers([texts[row] for row in rows])
-            layers[rows] = self._bridge.cross(found) if self._bridge and encoder is not self.encoder else found
-        return layers
+            for row, encoded in zip(rows, encoder.encode([texts[row] for row in rows]), strict=True):
+                if self._bridge and encoder is not self.main:
+                    [layers[row]] = self._bridge.cross(encoded.layers[None])
+                else:
+                    layers[row], tokens[row] = encoded
+        return layers, tokens
 
 
 def language_of(text: str) -> str:
@@ -96,38 +123,32 @@ def _present(wanted: str, *names: str) -> str:
     raise InputError(f"The encoder {names[-1]} has changed or gone since training. Run `myna train --force`.")
 
 
-def _english_encoder(job: Job) -> Encoder | None:
-    sample = job.texts[:: len(job.texts) // _BRIDGE_TEXTS + 1]
-    # A few English words turn up in any language, so the English encoder must also know most of the others.
-    if job.settings.encoder != DEFAULT_ENCODER or np.mean([language_of(text) == "en" for text in sample]) < 0.25:
-        return None
-    if np.mean([language_of(text) not in ("", "en") for text in sample]) > 0.1:
-        return None
-    english = load_encoder(ENGLISH.name, job.progress)
-    words = [word for text in sample for word in text.split() if word.isalpha()]
-    return english if sum(english.count_pieces(word) > 1 for word in words) <= 0.15 * len(words) else None
-
-
 def _is_not_english(text: str, english: Encoder) -> bool:
     language = language_of(text)
     return language != "en" if language else english.count_pieces(text) >= 2 * len(text.split()) > 0
 
 
-def _encode_in_english(
-    texts: Sequence[str], english: Encoder, multilingual: Encoder, encodings: Encodings
-) -> tuple[np.ndarray, Bridge]:
-    layers = encodings.layers(english, texts)
-    foreign = np.array([_is_not_english(text, english) for text in texts])
+def _anchors(texts: Sequence[str], labels: np.ndarray, native: np.ndarray) -> list[str]:
+    """The texts that the bridge is fitted on. The multilingual encoder is slow, so the classes share a budget."""
+    classes = labels.max() + 1
+    share = min(_BRIDGE_WORDS + _BRIDGE_WORDS_AN_INTENT * classes, _MOST_BRIDGE_WORDS) / classes
+    anchors, spent = [], np.zeros(classes)
     # Chosen by their words, so that a new example seldom changes the choice and the cache goes on serving.
-    native = sorted(np.flatnonzero(~foreign).tolist(), key=lambda row: zlib.crc32(texts[row].encode()))[:_BRIDGE_TEXTS]
-    rows = [*native, *np.flatnonzero(foreign).tolist()]
-    sources, others = np.split(encodings.layers(multilingual, [texts[row] for row in rows]), [len(native)])
-    from_centre, to_centre = sources.mean(axis=0, dtype=np.float32), layers[native].mean(axis=0, dtype=np.float32)
+    for row in sorted(native.nonzero()[0], key=lambda row: (len(texts[row]) > 200, zlib.crc32(texts[row].encode()))):
+        if spent[labels[row]] < share:
+            words = texts[row].split()[:_ANCHOR_WORDS]
+            spent[labels[row]] += len(words) + 2
+            anchors.append(" ".join(words))
+    return anchors
+
+
+def _bridge(anchors: Sequence[str], english: Encoder, multilingual: Encoder, encodings: Encodings) -> Bridge:
+    sources, targets = (encodings.encode(encoder, anchors)[0] for encoder in (multilingual, english))
+    from_centre, to_centre = sources.mean(axis=0, dtype=np.float32), targets.mean(axis=0, dtype=np.float32)
     known = _directions(sources, from_centre)
-    normal = known.T @ known + _BRIDGE_PENALTY * np.eye(known.shape[1], dtype=np.float32)
-    bridge = Bridge(from_centre, np.linalg.solve(normal, known.T @ _directions(layers[native], to_centre)), to_centre)
-    layers[foreign] = bridge.cross(others)
-    return layers, bridge
+    gram = known @ known.T + _BRIDGE_PENALTY * np.eye(len(known), dtype=np.float32)
+    moves = (targets - to_centre).reshape(len(known), -1)
+    return Bridge(from_centre, known.T @ np.linalg.solve(gram, moves), to_centre)
 
 
 def _directions(layers: np.ndarray, centre: np.ndarray) -> np.ndarray:

@@ -20,13 +20,22 @@ _CANDIDATES = 300
 class Likeness:
     """Compares texts with the stored ones among them: 1 for the same text, about 0 for an unrelated one."""
 
-    def __init__(self, texts: Sequence[str], layers: np.ndarray, emphasis: Sequence[float], labels: np.ndarray) -> None:
-        """`layers` are the encoder's vectors for each text, and `emphasis` is the weight of each."""
+    def __init__(
+        self,
+        texts: Sequence[str],
+        layers: np.ndarray,
+        emphasis: Sequence[float],
+        centre: np.ndarray,
+        labels: np.ndarray,
+    ) -> None:
+        """`layers` are the encoder's vectors for each text, seen from `centre`, and `emphasis` weighs each layer."""
         self.stored = _choose_stored(layers, labels)
         self.index = NgramIndex.of([texts[row] for row in self.stored])
         self._texts, self._layers, self._labels = texts, layers, labels
         self._inputs = {"spelling": keras.Input((len(self.stored),), name="spelling")}
-        cosines = self._inputs["spelling"] + self._meaning(emphasis) if layers.size else self._inputs["spelling"]
+        cosines = self._inputs["spelling"]
+        if layers.size:
+            cosines += self._meaning(emphasis, centre)
         sharpened = keras.layers.Rescaling(_SHARPNESS / (1 + sum(emphasis)), name="sharpen")(cosines)
         scale = float(1 / np.expm1(_SHARPNESS))
         raised = keras.layers.Activation("exponential", name="exponential")(sharpened)
@@ -51,12 +60,11 @@ class Likeness:
             scores *= inputs["boost"]
         return keras.Model(inputs, scores, name="semantic")
 
-    def _meaning(self, emphasis: Sequence[float]) -> Any:
+    def _meaning(self, emphasis: Sequence[float], centre: np.ndarray) -> Any:
         """The cosines to the stored examples, summed over the encoder's layers."""
         _, depth, width = self._layers.shape
         vectors = self._inputs["meaning"] = keras.Input((depth, width), name="meaning")
         examples = self._layers[self.stored].astype(np.float32)
-        centre = examples.mean(axis=0)
         centred = keras.layers.Rescaling(1.0, (-centre).tolist(), name="centre")(vectors)
         directions = keras.layers.UnitNormalization()(centred)
         stored = (unit(examples - centre) * np.array(emphasis, np.float32)[:, None]).reshape(len(examples), -1).T
