@@ -14,6 +14,8 @@ PLACES = 5
 
 _STEP = 2000
 _LEAST_SCORE = 0.02
+_TIE = 0.75
+_CLEARLY_OFF_TOPIC = 0.7
 _CAUTION: dict[Caution, float] = {"low": -0.6, "normal": 0.0, "high": 0.8}
 """How far each setting moves the threshold, in log odds."""
 
@@ -46,6 +48,11 @@ def score_clues(best: float, second: float = 0.0, third: float = 0.0, *_: float)
     }
 
 
+def is_contested(clues: Mapping[str, float], off_topic: float) -> bool:
+    """Whether another intent fits nearly as well, or an off-topic example closely. No other clue makes up for that."""
+    return clues["second"] > _TIE or off_topic > _CLEARLY_OFF_TOPIC
+
+
 class Calibration(BaseModel, frozen=True):
     """A guess's strength is a weighted sum of clues. Thresholds and a logistic curve turn it into a decision."""
 
@@ -66,9 +73,9 @@ class Calibration(BaseModel, frozen=True):
     def confidence(self, strength: float) -> float:
         return (1 + math.tanh(self.slope * (strength - self.middle) / 2)) / 2
 
-    def decide(self, strength: float, caution: Caution) -> tuple[Decision, bool]:
+    def decide(self, strength: float, contested: bool, caution: Caution) -> tuple[Decision, bool]:
         """The decision, and whether it is sure enough for a message that was only overheard."""
         shift = _CAUTION[caution] / self.slope
-        if strength >= self.answer + shift:
+        if strength >= self.answer + shift and not contested:
             return "answer", strength >= self.certain + max(shift, 0)
         return "suggest" if strength >= self.suggest else "unknown", False

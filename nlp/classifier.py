@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from nlp.archive import DAMAGED, Archive
-from nlp.calibration import Rankings, score_clues
+from nlp.calibration import Rankings, is_contested, score_clues
 from nlp.errors import InputError
 from nlp.features.ngrams import sketch
 from nlp.features.posts import questions, views, width
@@ -23,6 +23,7 @@ from nlp.text import normalise
 from nlp.vectors import unit
 
 _BATCH = 128
+_EVEN = 0.5
 _LONGEST_REMARK = 200
 """A longer text reads like a remark for all the story that it tells."""
 
@@ -64,7 +65,7 @@ class Classifier:
 
         def held_out(row: int | None) -> Guess | None:
             classes, scores = self._arrays["held_out_classes"], self._arrays["held_out_scores"]
-            return None if row is None else self._guess(classes[row], scores[row], {})
+            return None if row is None else self._guess(classes[row], scores[row], 0.0, {})
 
         return [held_out(known[key]) if key in known else next(fresh) for key in keys]
 
@@ -89,25 +90,26 @@ class Classifier:
             for row, (_, tags) in enumerate(batch):
                 scores[row, [self._columns[tag] for tag in tags if tag in self._columns]] = -math.inf
             for row, (text, classes, ranked) in enumerate(zip(texts, *Rankings.of(scores), strict=True)):
-                guess = self._guess(classes, ranked, reading.clues(row, classes[0]))
+                guess = self._guess(classes, ranked, scores[row, -1], reading.clues(row, classes[0]))
                 if guess.decision == "answer":
                     stance = self.manifest.stances.get(guess.tag)
                     stated = width(text) <= _LONGEST_REMARK and not is_asking(text)
                     if (stance and stance.contradicts(text)) or (stated and reading.is_remark(row, classes[0])):
-                        guess = replace(guess, confidence=0.5, decision="suggest", certain=False, doubted=True)
+                        guess = replace(guess, confidence=_EVEN, decision="suggest", certain=False, doubted=True)
                 yield guess
 
-    def _guess(self, classes: np.ndarray, scores: np.ndarray, word_clues: dict[str, float]) -> Guess:
+    def _guess(self, classes: np.ndarray, scores: np.ndarray, off_topic: float, word_clues: dict[str, float]) -> Guess:
         ranked = {self.tags[column]: score for column, score in zip(classes, scores.tolist()) if score > -math.inf}  # noqa: B905
         if not ranked:
             return Guess("", 0.0, "unknown", False, (), 0.0)
         calibration = (self.manifest.word_calibration if word_clues else None) or self.manifest.calibration
         clues = score_clues(*ranked.values()) | word_clues
-        strength = calibration.strength(clues)
-        decision, certain = calibration.decide(strength, self._caution)
+        strength, contested = calibration.strength(clues), is_contested(clues, off_topic)
+        decision, certain = calibration.decide(strength, contested, self._caution)
         ranking = tuple((tag, min(max(score, 0.0), 1.0)) for tag, score in ranked.items())
         margin = ranking[0][1] - (ranking[1][1] if ranking[1:] else 0.0)
-        return Guess(ranking[0][0], calibration.confidence(strength), decision, certain, ranking, margin, clues=clues)
+        confidence = min(calibration.confidence(strength), _EVEN if contested else 1.0)
+        return Guess(ranking[0][0], confidence, decision, certain, ranking, margin, clues=clues)
 
 
 def _combined(seen: Sequence[Guess], asked: Sequence[Guess]) -> Guess:

@@ -33,7 +33,8 @@ def retrain(
         training_set = gather(settings, knowledge.index, labelled, also_set_aside=mode == "force")
         # Unlearning must not wait on the gate, so it takes up nothing that the gate has not seen.
         new = old if reason == "tainted" and old else training_set.examples
-        archive = train([example.pair for example in new], settings.model, cache=cache, progress=progress)
+        pairs, answers = [example.pair for example in new], knowledge.faq.answers()
+        archive = train(pairs, settings.model, answers=answers, cache=cache, progress=progress)
         candidate = Classifier(archive, settings.model)
         trusted = {message.id for message in labelled if message.confirmed}
         verdict = _judge(knowledge, old, new, trusted, candidate)

@@ -23,7 +23,7 @@ class Rollback(NamedTuple):
 
 
 def fingerprint(settings: Settings, index: Index) -> str:
-    """Changes with the FAQ's tags and patterns and with the kind of model, not with responses or labels."""
+    """Changes with the FAQ's tags, patterns and answers and with the kind of model, not with labels."""
     return _digest(index) + settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
 
 
@@ -69,4 +69,4 @@ def _opens(db: Database, settings: Settings, version: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _digest(index: Index) -> str:
-    return sha256(json.dumps(sorted(index.examples)).encode()).hexdigest()
+    return sha256(json.dumps([sorted(index.examples), sorted(index.faq.answers())]).encode()).hexdigest()

@@ -12,6 +12,7 @@ from nlp.examples import OFF_TOPIC, Example
 ENOUGH_PATTERNS = 4
 _OVERLAPPING = 0.2
 """The share of two intents' examples that are taken for the other."""
+_RESEMBLING = 0.3
 _MISLABELLED_LEAD = 0.3
 _NAMED = 5
 
@@ -49,7 +50,7 @@ def _overlaps(outcomes: Sequence[Outcome], sizes: Counter[str]) -> Iterator[Advi
     mixed = Counter(
         tuple(sorted((tag, guess.tag)))
         for (_, tag), guess in outcomes
-        if tag not in (guess.tag, OFF_TOPIC) and guess.decision != "unknown"
+        if tag not in (guess.tag, OFF_TOPIC) and guess.ranking[0][1] >= _RESEMBLING
     )
     for (one, other), count in mixed.most_common():
         if count >= max(2, _OVERLAPPING * (sizes[one] + sizes[other])):

@@ -17,13 +17,17 @@ _REVERSALS = {
     "stop": (
         r"\b(?:stop|disabl|deactivat|prevent|block|hid(?:e|ing)|opt.out|(?:turn|switch|shut)\w* (?:\w+ ){0,3}off"
         r"|d[eé]sac?tiv|deaktivier|отключ)"
-        r"|끄|해제|차단|막[고으는아을]|숨기|비활성|중지|안 ?[가-힣]{1,3}게|关[闭掉]|禁[用止]|停[止用]|阻止|隐藏|[不别]让|無効"
+        r"|끄|해제|차단|막[고으는아을]|숨기|비활성|중지|안 ?[가-힣]{1,3}게"
+        r"|关[闭掉]|禁[用止]|停[止用]|阻止|隐藏|[不别]让|無効"
     ),
     "remove": (
         r"\b(?:remov|delet|cancel|revok|get rid|un(?:install|link|subscrib|pair|regist)|d[eé]s?instal|удал|отмен)"
         r"|해지|취소|삭제|지우|제거|끊고|取消|[删刪]|卸载|去掉|移除|解除|削除"
     ),
-    "undo": r"\b(?:un(?:do|delet)|downgrad|revert|(?:go|roll|take it) back|rollback)|되돌리|무르|退回|降级|回退|撤[销回]",
+    "undo": (
+        r"\b(?:un(?:do|delet)|downgrad|revert|(?:go|roll|take it) back|rollback)"
+        r"|되돌리|무르|退回|降级|回退|撤[销回]"
+    ),
 }
 _REVERSES = {kind: re.compile(words) for kind, words in _REVERSALS.items()}
 _WANTS_REVERSE = {
@@ -46,7 +50,8 @@ _DENIED = re.compile(
     r"|(?:不是|没有?用|不需要)(\w{2,6})"
 )
 _TRIED = re.compile(
-    r"\balready\b.{0,120}\bstill\b|\bstill\b.{0,80}\b(?:what else|now what)\b|는데도? 여전히|(?:已经|过了).{0,40}(?:还是|仍然|照样)"
+    r"\balready\b.{0,120}\bstill\b|\bstill\b.{0,80}\b(?:what else|now what)\b"
+    r"|는데도? 여전히|(?:已经|过了).{0,40}(?:还是|仍然|照样)"
 )
 _LONGEST = 250
 """In a longer story, these words are seldom about what is being asked."""

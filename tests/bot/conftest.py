@@ -15,9 +15,9 @@ def quick_training(monkeypatch, archives):
     """Trains in this process, and each set of examples only once."""
     train = retraining.train
 
-    def train_once(examples, settings, *, cache, progress):
-        if (key := (tuple(examples), settings)) not in archives:
-            archives[key] = train(examples, settings, cache=cache, progress=progress), dict(cache)
+    def train_once(examples, settings, *, answers, cache, progress):
+        if (key := (tuple(examples), tuple(answers), settings)) not in archives:
+            archives[key] = train(examples, settings, answers=answers, cache=cache, progress=progress), dict(cache)
         cache.clear()
         cache.update(archives[key][1])
         return archives[key][0]

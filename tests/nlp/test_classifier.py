@@ -70,7 +70,7 @@ def test_any_text_gets_a_real_intent_and_a_confidence(settings, text):
 
 
 def test_a_huge_message_is_judged_by_its_beginning():
-    start = "where is my parcel " * 100
+    start = "where is my parcel " * 300
     assert model().classify([start + "refund " * 500_000]) == model().classify([start])
 
 

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from nlp.calibration import calibrate
 from nlp.evaluation.advice import advise
 from nlp.evaluation.measures import Confusion, measure
 from nlp.evaluation.validation import cross_validate, folds
 from nlp.examples import Example
 from nlp.guess import Guess
+from nlp.models.scratch.thresholds import calibrate
 from nlp.text import normalise
 from tests.installed import Installation
 from tests.nlp.shop import FAQ, SPELLING_ONLY, examples, model
@@ -58,13 +58,11 @@ def test_advice_names_what_is_wrong_with_a_muddled_faq():
     assert not any("refund" in item.tags for item in advice)
 
 
-def test_thresholds_rise_with_confusable_intents_and_with_mistakes():
-    chance = np.random.default_rng(0)
-    held_out, right, strangers = chance.uniform(0.2, 0.9, 500), np.ones(500, bool), chance.uniform(0, 0.2, 500)
-    easy = calibrate(held_out, right, strangers, 20, 0.27)
-    assert easy.suggest < easy.answer == 0.27 < easy.certain
-    assert np.mean(strangers * 2 >= calibrate(held_out, right, strangers * 2, 20, 0.27).answer) < 0.12
-    assert calibrate(held_out, held_out > 0.45, strangers, 20, 0.27).answer > 0.4
+def test_a_softmax_models_thresholds_rise_with_its_mistakes():
+    best = np.random.default_rng(0).uniform(0.5, 1, 500)
+    scores = np.column_stack([best, np.zeros(500), 1 - best])
+    easy, muddled = calibrate(scores, np.zeros(500, int)), calibrate(scores, (best < 0.8).astype(int))
+    assert easy.suggest < easy.answer < muddled.answer < muddled.certain
     assert easy.confidence(0) < 0.2 < 0.5 <= easy.confidence(easy.answer) < easy.confidence(easy.certain)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nlp.ranking import Rankings
 
 from nlp.archive import FORMAT, Archive
+from nlp.calibration import Rankings
 from nlp.classifier import Classifier
 from nlp.errors import InputError
 from nlp.examples import Example
@@ -26,7 +26,7 @@ def trained(faq):
 def test_the_served_scores_are_those_of_the_keras_model(tmp_path):
     contents, texts = Archive.unpack(archive()), ["is the shop open today", "wo ist mein paket", "xq"]
     (tmp_path / "model.keras").write_bytes(contents.keras)
-    inputs = load_kind("semantic").reader(contents.manifest.pipeline, contents.arrays, DEFAULTS)(texts)
+    inputs = load_kind("semantic").reader(contents.manifest.pipeline, contents.arrays, DEFAULTS)(texts).inputs
     expected = keras.saving.load_model(tmp_path / "model.keras")(inputs)
     np.testing.assert_allclose(model().scores(texts), expected, atol=1e-4)
 
@@ -88,7 +88,7 @@ def test_what_cannot_be_learned_is_refused_with_its_cause(faq, cause):
 def test_a_large_class_stores_one_of_each_of_its_wordings_and_a_small_one_everything(monkeypatch):
     monkeypatch.setattr(network, "MAX_STORED", 5)
     wordings, labels = np.array([0] * 40 + [1, 1, 2, 3, 3]), np.array([0] * 43 + [1, 1])
-    stored = network.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], labels).stored
+    stored = network.Likeness(["text"] * 45, np.eye(4)[wordings][:, None], [1.0], np.zeros((1, 4)), labels).stored
     assert wordings[stored].tolist() == [0, 1, 2, 3, 3]
 
 
@@ -99,7 +99,7 @@ def test_a_huge_intent_and_tiny_ones_beside_it_are_all_answered():
     points = unit(0.9 * np.eye(60)[labels] + np.eye(60)[-1] + chance.normal(0, 0.2, (len(labels), 60)))
     kernel = np.expm1(1.75 * points @ points.T) / np.expm1(1.75)
     held_out = Rankings.of(fit_read_out(lambda rows: kernel[rows], np.arange(220), labels, 12).held_out)
-    assert np.mean((held_out.classes[:200, 0] == 0) & (held_out.strengths()[:200] > 0.27)) > 0.8
+    assert np.mean((held_out.classes[:200, 0] == 0) & (held_out.scores[:200, 0] > 0.3)) > 0.8
     assert np.mean(held_out.classes[200:, 0] == labels[200:]) > 0.5
 
 

@@ -50,7 +50,7 @@ WEIGHTS: dict[Basis, dict[str, float]] = {
 
 _SMALL, _LARGE = 300, 1000
 """In examples. The more an FAQ has been taught, the fewer of the questions that it gets are not covered."""
-_SUGGEST, _ANSWER, _CERTAIN = -2.7, 0.1, 2.5
+_SUGGEST, _ANSWER, _CERTAIN = -2.9, 0.1, 2.5
 _EVEN_ODDS = -1.0
 """Where a guess is as likely right as not, since most messages are on topic."""
 

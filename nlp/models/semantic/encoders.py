@@ -7,6 +7,7 @@ English encoder's vectors, fitted on the FAQ's own texts.
 
 import zlib
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def encode(texts: Sequence[str], labels: np.ndarray, english: Encoder | None, jo
             layers, tokens = encodings.encode(english, texts, described.tolist())
             foreign = np.array([_is_not_english(text, english) for text in texts])
             bridge = _bridge(_anchors(texts, labels, ~foreign), english, encoder, encodings)
-            layers[foreign] = bridge.cross(encodings.encode(encoder, [texts[row] for row in foreign.nonzero()[0]])[0])
+            layers[foreign] = bridge.cross(encodings.encode(encoder, list(compress(texts, foreign)))[0])
             arrays = bridge._asdict() | Vocabulary.of(tokens, labels[described], len(job.tags))._asdict()
             encoded = Encoded(layers, _ENGLISH_EMPHASIS, pipeline | {"english": english.identity}, arrays)
         else:
@@ -134,7 +135,9 @@ def _anchors(texts: Sequence[str], labels: np.ndarray, native: np.ndarray) -> li
     share = min(_BRIDGE_WORDS + _BRIDGE_WORDS_AN_INTENT * classes, _MOST_BRIDGE_WORDS) / classes
     anchors, spent = [], np.zeros(classes)
     # Chosen by their words, so that a new example seldom changes the choice and the cache goes on serving.
-    for row in sorted(native.nonzero()[0], key=lambda row: (len(texts[row]) > 200, zlib.crc32(texts[row].encode()))):
+    for row in sorted(
+        native.nonzero()[0].tolist(), key=lambda row: (len(texts[row]) > 200, zlib.crc32(texts[row].encode()))
+    ):
         if spent[labels[row]] < share:
             words = texts[row].split()[:_ANCHOR_WORDS]
             spent[labels[row]] += len(words) + 2
