@@ -14,6 +14,8 @@ PLACES = 5
 
 _STEP = 2000
 _LEAST_SCORE = 0.02
+NO_RESEMBLANCE = 0.08
+"""Below this score, how the intents rank is noise, however the clues add up."""
 _TIE = 0.75
 _CLEARLY_OFF_TOPIC = 0.7
 _CAUTION: dict[Caution, float] = {"low": -0.6, "normal": 0.0, "high": 0.8}

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from nlp.archive import DAMAGED, Archive
-from nlp.calibration import Rankings, is_contested, score_clues
+from nlp.calibration import NO_RESEMBLANCE, Rankings, is_contested, score_clues
 from nlp.errors import InputError
 from nlp.features.ngrams import sketch
 from nlp.features.posts import questions, views, width
@@ -109,6 +109,8 @@ class Classifier:
         ranking = tuple((tag, min(max(score, 0.0), 1.0)) for tag, score in ranked.items())
         margin = ranking[0][1] - (ranking[1][1] if ranking[1:] else 0.0)
         confidence = min(calibration.confidence(strength), _EVEN if contested else 1.0)
+        if clues["best"] < NO_RESEMBLANCE:
+            decision, certain = "unknown", False
         return Guess(ranking[0][0], confidence, decision, certain, ranking, margin, clues=clues)
 
 
