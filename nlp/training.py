@@ -1,8 +1,6 @@
 """From examples to a model version's archive, the same way for every kind."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from nlp.calibration import Rankings
 from nlp.classifier import text_key
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC, Example
-from nlp.features.posts import views, width, windows
+from nlp.features.posts import passages, views
 from nlp.features.stance import stances
 from nlp.features.tidying import tidy
 from nlp.models import Job, load_kind
@@ -19,10 +17,6 @@ from nlp.settings import ModelSettings
 
 MAX_EXAMPLES = 200_000
 MAX_INTENTS = 2_000
-
-_PASSAGES_AN_INTENT = 6
-_SHORTEST_PASSAGE = 50
-_DIGITS = re.compile(r"\d+")
 
 
 def train(
@@ -49,7 +43,8 @@ def train(
     keys = np.array([key for key, _ in distinct])
     labels = np.array([columns[tag] for _, tag in distinct])
     cache = {} if cache is None else cache
-    job = Job(list(distinct.values()), labels, tags, settings, cache, progress, _passages(answers, columns))
+    evidence = [(text, columns[tag]) for text, tag in passages(answers) if tag in columns and tag != OFF_TOPIC]
+    job = Job(list(distinct.values()), labels, tags, settings, cache, progress, evidence)
     fitted = load_kind(settings.kind).fit(job)
 
     from nlp.models import backend
@@ -82,17 +77,3 @@ def train(
     }
     network = fitted.network
     return Archive(manifest, backend.to_keras(network), backend.to_onnx(network), {**fitted.arrays, **arrays}).pack()
-
-
-def _passages(answers: Iterable[Example], columns: Mapping[str, int]) -> list[tuple[str, int]]:
-    """What the answers say of their subjects. Words that several intents share, or only a few, say nothing."""
-    found: dict[int, dict[str, None]] = defaultdict(dict)
-    for answer, tag in answers:
-        if tag in columns and tag != OFF_TOPIC:
-            found[columns[tag]] |= dict.fromkeys(map(tidy, windows(answer)))
-    holders = Counter(_DIGITS.sub("", text) for texts in found.values() for text in texts)
-    telling = {
-        label: [text for text in texts if width(text) >= _SHORTEST_PASSAGE and holders[_DIGITS.sub("", text)] == 1]
-        for label, texts in found.items()
-    }
-    return [(text, label) for label, texts in telling.items() for text in texts[:_PASSAGES_AN_INTENT]]

@@ -12,6 +12,7 @@ from bot.settings import Settings
 from bot.store import labels, models, state
 from bot.store.database import Database
 from nlp.errors import InputError
+from nlp.features.posts import passages
 
 Mode = Literal["asked", "force", "automatic"]
 
@@ -69,4 +70,4 @@ def _opens(db: Database, settings: Settings, version: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _digest(index: Index) -> str:
-    return sha256(json.dumps([sorted(index.examples), sorted(index.faq.answers())]).encode()).hexdigest()
+    return sha256(json.dumps([sorted(index.examples), sorted(passages(index.faq.answers()))]).encode()).hexdigest()

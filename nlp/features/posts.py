@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
-from nlp.features.tidying import MAX_CHARACTERS, is_asking
+from nlp.examples import Example
+from nlp.features.tidying import MAX_CHARACTERS, is_asking, tidy
 
 WINDOW = 600
 """About the 128 tokens that the encoders were trained on, as `width` counts them."""
@@ -29,6 +31,9 @@ _NEXT_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_QUESTION = 12
+_SHORTEST_PASSAGE = 50
+_PASSAGES_AN_INTENT = 6
+_DIGITS = re.compile(r"\d+")
 
 
 def width(text: str) -> int:
@@ -46,6 +51,17 @@ def windows(text: str) -> list[str]:
         pieces[(passed + width(sentence) // 2) * len(pieces) // (total + 1)].append(sentence)
         passed += width(sentence)
     return [" ".join(piece) for piece in pieces if piece]
+
+
+def passages(answers: Iterable[Example]) -> list[Example]:
+    """What the answers say of their subjects, tidied. Words that several intents share, or only a few, say nothing."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for answer, tag in answers:
+        for window in windows(answer)[: _PASSAGES_AN_INTENT - len(found[tag])]:
+            if width(text := tidy(window)) >= _SHORTEST_PASSAGE and text not in found[tag]:
+                found[tag].append(text)
+    holders = Counter(_DIGITS.sub("", text) for texts in found.values() for text in texts)
+    return [Example(text, tag) for tag, texts in found.items() for text in texts if holders[_DIGITS.sub("", text)] == 1]
 
 
 def views(post: str) -> list[str]:
