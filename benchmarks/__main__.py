@@ -10,8 +10,10 @@ from benchmarks.harness import Bench, Row
 
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
+    "forums",
     "understanding",
     "typical",
+    "confidence",
     "chat_text",
     "speed",
     "classic_recipe",
