@@ -40,12 +40,14 @@ def index(db: Database, sources: Sequence[Source], progress: Progress) -> None:
             documents.add_source(connection, source.key)
         with db.read() as connection:
             before = documents.states(connection)[source.key]
+        if not before.tried:
+            progress(f"Adding {source.name}. Anyone who can ask the bot can read it.")
         run = _Run(db, source, progress)
         try:
             run.update()
             state: dict[str, Any] = {"error": "", "indexed": time.time()}
         except InputError as error:
-            progress(f"Cannot index {source.name}, so its last good copy stays in use. {error}")
+            progress(f"Cannot index {source.name}. {error}" + " Its last good copy stays in use." * bool(before.pages))
             state = {"error": str(error)}
         with db.write() as connection:
             documents.set_state(connection, source.key, tried=time.time(), skipped=run.skipped, **state)

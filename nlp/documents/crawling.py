@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 MAX_SITEMAPS = 200
 MAX_FAILURES_IN_A_ROW = 20
 _AT_ONCE = 4
+_LONGEST_ADDRESS = 2000
 _LONGEST_DELAY = 30
 _MEDIA_KINDS = {
     **{"text/html": "html", "application/xhtml+xml": "html", "application/pdf": "pdf"},
@@ -214,7 +215,7 @@ class _Crawler:
         for link in links:
             try:
                 url = base.join(URL(link.strip()))
-                if self._is_on_site(url):
+                if self._is_on_site(url) and len(str(url)) <= _LONGEST_ADDRESS:
                     yield url.with_fragment(None).with_user(None)
             except ValueError:
                 continue

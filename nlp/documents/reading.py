@@ -13,6 +13,7 @@ from nlp.formats.files import MAX_PAGE_BYTES, check_page_size
 from nlp.formats.pages.sections import Page, read_html, read_markdown
 
 MAX_PDF_PAGES = 5000
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # as pasted from a terminal
 _ITEM = re.compile(r"\s*(?:[-*+•◦▪]|\d{1,3}[.)])\s")
 _TEXT_HEADING = re.compile(r"#{1,6} (.{1,200})\n?|(.{1,200})\n[=~-]{3,}[ \t]*(?:\n|$)")
 _FULL_LINE_BYTES = 55
@@ -27,7 +28,7 @@ def read_page(file: File) -> Page:
     if file.kind == "pdf":
         return read_html(_pdf_as_html(file.data, file.name), file.name, file.address)
     check_page_size(len(file.data), file.name)
-    text = tidy_text(file.text or decode(file.data, file.name))
+    text = _COLOUR.sub("", tidy_text(file.text or decode(file.data, file.name)))
     if len(re.findall("[\x01-\x08\x0e-\x1a]", text)) > len(text) / 100:
         raise InputError(f"{file.name} is not text that Myna can read. Save it as UTF-8.")
     if file.kind == "markdown":

@@ -15,6 +15,7 @@ from nlp.documents.passages import Passage, sentences_of
 from nlp.documents.terms import WordIndex, terms_of
 from nlp.encoder.sentences import Encoder, Reranker, load_encoder
 from nlp.encoder.specs import DOCUMENTS, ENGLISH_RERANKER, MULTILINGUAL_RERANKER
+from nlp.errors import InputError
 from nlp.language import languages
 
 SHOWN = 3
@@ -55,7 +56,10 @@ class Models:
 def load_models(progress: Callable[[str], None] = lambda _: None) -> Models:
     """They are downloaded and converted on first use."""
     specs = DOCUMENTS, ENGLISH_RERANKER, MULTILINGUAL_RERANKER
-    encoder, english, multilingual = (load_encoder(spec.name, progress) for spec in specs)
+    try:
+        encoder, english, multilingual = (load_encoder(spec.name, progress) for spec in specs)
+    except InputError as error:  # Its second line advises a setting that only the classifier has.
+        raise InputError(str(error).partition("\n")[0]) from error
     return Models(encoder, cast(Reranker, english), cast(Reranker, multilingual))
 
 

@@ -31,7 +31,7 @@ def outline(name, content):
             "Kiln\n====\n\n.. toctree::\n\n   b\n\nRetention\n---------\n\n:term:`Snapshots <s>` last 45 days.\n",
         ),
         ("a.html", "<nav>Home</nav><h1>Kiln</h1><h2>Retention</h2><p>Snapshots last 45 days.<footer>Imprint</footer>"),
-        ("kiln.txt", "Retention\n---------\nSnapshots last 45 days.\n\nEmpty\n-----\n"),
+        ("kiln.txt", "Retention\n---------\nSnapshots last \x1b[1m45 days.\n\nEmpty\n-----\n"),
         ("a.pdf", pdf([(24, 0, "Kiln"), (16, 40, "Retention"), (10, 20, "Snapshots last 45 days.")])),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 9 else "",
