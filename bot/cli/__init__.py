@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import backup, dashboard, evaluate, generator, log, model, search, serve, setup, tokenize, transfer
+from bot.cli import (
+    backup,
+    dashboard,
+    evaluate,
+    generator,
+    history,
+    log,
+    model,
+    search,
+    serve,
+    setup,
+    tokenize,
+    transfer,
+)
 from bot.cli.output import explained, say
 
 cli = typer.Typer(
@@ -30,6 +43,9 @@ cli.command("log")(log.log)
 cli.command("label")(log.label)
 cli.command("import")(transfer.import_file)
 cli.command("export")(transfer.export_file)
+cli.command("history")(history.history)
+cli.command("undo")(history.undo)
+cli.command("rename")(history.rename)
 cli.command("dashboard")(dashboard.dashboard)
 cli.command("doctor")(setup.doctor)
 cli.command("backup")(backup.backup)

@@ -1,7 +1,9 @@
 """`myna import` and `myna export`."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +12,9 @@ from bot.cli.output import one_line, say
 from bot.cli.session import open_myna, read_settings
 
 if TYPE_CHECKING:
+    from bot.app import Myna
     from bot.settings import Settings
-    from nlp.faq.intents import Faq
+    from bot.teaching.transfer import ImportReport
     from nlp.formats.spreadsheet import Layout
 
 
@@ -38,31 +41,19 @@ def import_file(
     replace: Annotated[bool, typer.Option("--replace", help="Replace the FAQ instead of adding to it.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
 ) -> None:
-    """Merge an FAQ into the intents file, after keeping a backup."""
-    from nlp.formats import import_faq, read_faq
+    """Bring questions and answers into the FAQ and the intents file, after keeping a backup."""
+    from bot.people import OPERATOR
+    from bot.teaching.transfer import import_faq
+    from nlp.formats import read_faq
     from nlp.formats.columns import ColumnChoice
     from nlp.formats.spreadsheet import SheetOptions
 
     settings = read_settings(context)
-    path = settings.intents
     columns = ColumnChoice.of(question_column or (), answer_column or (), intent_column, has_header=not no_header)
     faq = read_faq(source, base_url, SheetOptions(columns, _show_layout))
-    report = import_faq(faq, path, replace=replace, dry_run=dry_run, stored=_stored_faq(settings))
-    for warning in report.warnings:
-        say(f"Warning: {one_line(warning)}")
-    counts = (
-        f"{_counted(report.new_intents, 'intent')}, {_counted(report.new_patterns, 'pattern')} "
-        f"and {_counted(report.new_responses, 'response')}"
-    )
-    if not report.changed:
-        print(f"Nothing to change: {path} already has all of it.")
-    elif report.replaced:
-        print(f"{'Would replace' if dry_run else 'Replaced'} the FAQ in {path} with {counts}.")
-    elif report.new_intents or report.new_patterns or report.new_responses or not report.updated:
-        print(f"{'Would add' if dry_run else 'Added'} {counts} to {path}.")
-    if report.updated:
-        print(f"{'Would update' if dry_run else 'Updated'} {_counted(report.updated, 'intent')} in {path}.")
-    _mention_backup(report.backup)
+    with _opened(settings, dry_run) as app:
+        report = import_faq(app.kb, app.settings, OPERATOR, faq, replace=replace, dry_run=dry_run)
+        _tell(app, report, dry_run)
 
 
 def export_file(
@@ -70,32 +61,67 @@ def export_file(
     file: Annotated[Path, typer.Argument(help="Its ending sets the format: .json, .csv, .tsv or .xlsx.")],
     log: Annotated[bool, typer.Option("--log", help="Write the message log instead, as a table or .jsonl.")] = False,
 ) -> None:
-    """Write the FAQ, with the edits and labels made in chat, to a file."""
-    from bot.training.examples import exportable, exportable_log
+    """Write the FAQ to a file, which you can edit and import again."""
+    from bot.people import OPERATOR
+    from bot.teaching.transfer import export_to_intents_file, exportable
+    from bot.training.examples import exportable_log
     from nlp.formats import write_faq, write_records
-    from nlp.formats.importing import keep_backup
 
     with open_myna(context, trained=False) as app:
         if log:
             print(f"Wrote {_counted(write_records(exportable_log(app.db, app.settings), file), 'message')} to {file}.")
             return
-        faq = exportable(app.kb, app.settings)
-        backup = keep_backup(app.settings.intents) if file.resolve() == app.settings.intents.resolve() else None
-        write_faq(faq, file)
+        if file.resolve() == app.settings.intents.resolve():
+            faq, backup = export_to_intents_file(app.kb, app.settings, OPERATOR)
+        else:
+            faq, backup = exportable(app.kb), None
+            write_faq(faq, file)
     print(f"Wrote {_counted(len(faq.intents), 'intent')} to {file}.")
     _mention_backup(backup)
 
 
-def _stored_faq(settings: "Settings") -> "Faq | None":
-    """The database's copy, which serves when the file is missing, as after a restore on a new machine."""
-    if settings.intents.exists() or not (settings.data_dir.exists() or settings.database_url):
-        return None
+@contextmanager
+def _opened(settings: "Settings", dry_run: bool) -> Iterator["Myna"]:
+    """A dry run leaves no database where there was none."""
     from bot.app import Myna
-    from bot.knowledge.base import faq_of
-    from bot.store import state
+    from bot.store.database import FILE
 
-    with closing(Myna(settings)) as app, app.db.read() as connection:
-        return faq_of(state.get(connection, "faq"))
+    with TemporaryDirectory() as folder:
+        if dry_run and not settings.database_url and not (settings.data_dir / FILE).exists():
+            settings = settings.model_copy(update={"data_dir": Path(folder)})
+        with closing(Myna(settings)) as app:
+            yield app
+
+
+def _tell(app: "Myna", report: "ImportReport", dry_run: bool) -> None:
+    from adapters.markup import plain
+    from bot.teaching import describing
+    from nlp.faq.checks import listed
+
+    def done(past: str, verb: str) -> str:
+        return f"Would {verb}" if dry_run else past
+
+    for warning in report.warnings:
+        say(f"Warning: {one_line(warning)}")
+    path, touched = app.settings.intents, describing.touched_by(report.effect.revisions)
+    counts = "{}, {} and {}".format(*(_counted(count, noun[:-1]) for noun, count in report.counts.items()))
+    if not report.effect.revisions:
+        print("Nothing to change: the FAQ already has all of it.")
+    elif report.replaced:
+        print(f"{done('Replaced', 'replace')} the FAQ in {path} with {counts}.")
+    if touched.added:
+        added = _counted(len(touched.added), "intent") if report.replaced else counts
+        print(one_line(f"{done('Added', 'add')} {added} to {path}: {listed(touched.added)}."))
+    for tags, verbs in ((touched.changed, ("Updated", "update")), (touched.deleted, ("Deleted", "delete"))):
+        if tags:
+            print(one_line(f"{done(*verbs)} {_counted(len(tags), 'intent')} in {path}: {listed(tags)}."))
+    edits = [revision for revision in report.altered if revision.after]
+    if shown := edits if any(touched) else report.effect.revisions:
+        for line in plain(describing.details(app.catalogue.words(), shown)).splitlines():
+            print(one_line(f"  {line}"))
+    _mention_backup(report.backup)
+    if report.change and report.change.id > 1:
+        print(f"`myna undo {report.change.id}` takes this back.")
 
 
 def _show_layout(layout: "Layout") -> None:

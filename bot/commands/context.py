@@ -14,6 +14,7 @@ from bot.i18n import Words
 from bot.knowledge.snapshot import Knowledge
 from bot.people import Role, person_of
 from bot.store import records
+from bot.store.changes import Editor
 from bot.store.records import Record
 from nlp.faq.intents import Intent
 from nlp.language import languages
@@ -34,6 +35,10 @@ class CommandContext:
     @property
     def person(self) -> str:
         return person_of(self.event)
+
+    @property
+    def editor(self) -> Editor:
+        return Editor(self.person, "chat")
 
     @property
     def role(self) -> Role:

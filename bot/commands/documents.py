@@ -52,7 +52,7 @@ def show_passage(ctx: CommandContext, message_id: int, key: str) -> Reply:
 
 @press("adopt", Role.MODERATOR)
 def adopt(ctx: CommandContext, message_id: int, key: str) -> Reply:
-    tag, change = make_entry(ctx.app.kb, ctx.app.labeller, ctx.app.library.passage(key), message_id, ctx.person)
+    tag, change = make_entry(ctx.app.kb, ctx.app.labeller, ctx.app.library.passage(key), message_id, ctx.editor)
     ctx.app.answerer.answer_if_owed(ctx.app.labeller.logged(message_id))
     onward = [button(ctx.words("review.button"), "next")]
     if change is None:

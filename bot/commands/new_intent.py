@@ -34,7 +34,7 @@ def ask_answer(ctx: CommandContext, source: str, number: int) -> Reply:
 @press("new_answer", Role.MODERATOR)
 def make(ctx: CommandContext, source: str, number: int) -> Reply:
     ids, patterns = ctx.recall(records.NEW_INTENT, f"{source}:{number}")
-    tag, change = editing.make_intent(ctx.app.kb, ctx.app.labeller, ids, patterns, responses_in(ctx.text), ctx.person)
+    tag, change = editing.make_intent(ctx.app.kb, ctx.app.labeller, ctx.editor, ids, patterns, responses_in(ctx.text))
     ctx.discard(records.NEW_INTENT, f"{source}:{number}")
     if source == "message":
         ctx.app.answerer.answer_if_owed(ctx.app.labeller.logged(number))

@@ -37,7 +37,7 @@ def tag(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Rep
 @press("reword", Role.MODERATOR)
 def reword(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Reply:
     chosen = ctx.knowledge.index.tag_of_id(identifier)
-    return labelled(ctx, flow, ctx.app.labeller.label(message_id, chosen, ctx.person, ctx.text))
+    return labelled(ctx, flow, ctx.app.labeller.reword(message_id, chosen, ctx.person, ctx.text))
 
 
 @press("asis", Role.MODERATOR)

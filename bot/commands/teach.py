@@ -1,21 +1,26 @@
 """/teach: finding an intent and editing it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from adapters.base import Button, Reply
 from bot.buttons import button, paged
 from bot.commands.context import CommandContext
+from bot.commands.history import undo_button
 from bot.commands.picking import name_of, picker, tag_completions
 from bot.commands.registry import command, press
 from bot.errors import Refusal
 from bot.i18n import lines, paragraphs, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
-from bot.store.edits import Edit
-from bot.teaching import editing
+from bot.store import records
+from bot.store.changes import Change
+from bot.teaching import describing, editing
+from nlp.faq.documents import tidy_tag
 from nlp.faq.intents import Intent
 from nlp.language import ANY_LANGUAGE, language_code, languages
+from nlp.text import normalise
 
 _QUOTED = 5
 
@@ -28,9 +33,28 @@ def teach(ctx: CommandContext) -> Reply:
     intent = index.faq.intents.get(index.find_tag(name) or (bar and ctx.knowledge.known(name)) or "")
     if not bar:
         return show(ctx, short_id(intent.tag)) if intent else browse(ctx, 0)
-    if intent:
-        return _changed(ctx, intent, _answer_edit(intent, answer, _language_of(ctx, intent, answer)))
-    return created(ctx, *editing.create(ctx.app.kb, patterns_in(name), responses_in(answer), ctx.person))
+    if not intent:
+        return _create(ctx, name, answer)
+    if name in (intent.tag, short_id(intent.tag)):
+        return _answer(ctx, intent, answer)
+    responses_in(answer)
+    ctx.remember(records.TAUGHT, key := short_id(ctx.text), (name, answer))
+    choices = [button(ctx.words("teach.replace_it"), "taught_old", key, short_id(intent.tag))]
+    if not index.tag_of_pattern(normalise(name), ""):
+        choices.append(button(ctx.words("teach.add_new"), "taught_new", key))
+    now = shorten(next(iter(intent.responses_in(ctx.languages)), ""), 300)
+    text = paragraphs(ctx.words("teach.which", name=name, tag=intent.tag), now and ctx.words("teach.now", text=now))
+    return ctx.screen(text, [choices, [button(ctx.words("button.cancel"), "close")]])
+
+
+@press("taught_old", Role.MODERATOR)
+def taught_for_intent(ctx: CommandContext, key: str, identifier: str) -> Reply:
+    return _answer(ctx, ctx.intent(identifier), _taught(ctx, key)[1])
+
+
+@press("taught_new", Role.MODERATOR)
+def taught_as_new(ctx: CommandContext, key: str) -> Reply:
+    return _create(ctx, *_taught(ctx, key))
 
 
 @press("browse", Role.MODERATOR)
@@ -52,8 +76,8 @@ def ask_patterns(ctx: CommandContext, identifier: str) -> Reply:
 
 @press("add_patterns", Role.MODERATOR)
 def add_patterns(ctx: CommandContext, identifier: str) -> Reply:
-    intent = ctx.intent(identifier)
-    return _changed(ctx, intent, Edit(intent.tag, "add_patterns", patterns_in(ctx.text)))
+    added = patterns_in(ctx.text)
+    return _edit(ctx, ctx.intent(identifier), lambda now: replace(now, patterns=now.patterns + added))
 
 
 @press("patterns", Role.MODERATOR)
@@ -68,9 +92,13 @@ def list_patterns(ctx: CommandContext, identifier: str, page: int) -> Reply:
 @press("remove_pattern", Role.MODERATOR)
 def remove_pattern(ctx: CommandContext, identifier: str, pattern_id: str) -> Reply:
     intent = ctx.intent(identifier)
-    if not (patterns := tuple(pattern for pattern in intent.patterns if short_id(pattern) == pattern_id)):
+    if pattern_id not in map(short_id, intent.patterns):
         raise Refusal("button.stale")
-    return _changed(ctx, intent, Edit(intent.tag, "remove_patterns", patterns))
+
+    def without_it(now: Intent) -> Intent:
+        return replace(now, patterns=tuple(pattern for pattern in now.patterns if short_id(pattern) != pattern_id))
+
+    return _edit(ctx, intent, without_it)
 
 
 @press("ask_answer", Role.MODERATOR)
@@ -85,8 +113,7 @@ def ask_answer(ctx: CommandContext, identifier: str, language: str) -> Reply:
 
 @press("answer", Role.MODERATOR)
 def set_answer(ctx: CommandContext, identifier: str, language: str) -> Reply:
-    intent = ctx.intent(identifier)
-    return _changed(ctx, intent, _answer_edit(intent, ctx.text, language))
+    return _answer(ctx, ctx.intent(identifier), ctx.text, language_code(language))
 
 
 @press("ask_title", Role.MODERATOR)
@@ -99,20 +126,47 @@ def ask_title(ctx: CommandContext, identifier: str) -> Reply:
 def set_title(ctx: CommandContext, identifier: str) -> Reply:
     intent = ctx.intent(identifier)
     language = next((code for code in languages(ctx.text, ctx.event.sender.locale) if code in intent.title), "")
-    return _changed(ctx, intent, Edit(intent.tag, "title", (shorten(ctx.text, 200),), language))
+    return _edit(ctx, intent, lambda now: replace(now, title={**now.title, language: shorten(ctx.text, 200)}))
+
+
+@press("ask_name", Role.MODERATOR)
+def ask_name(ctx: CommandContext, identifier: str) -> Reply:
+    text = ctx.words("rename.ask", tag=ctx.intent(identifier).tag)
+    return ctx.prompt(text, ["rename", identifier], [[_back(ctx, identifier)]])
+
+
+@press("rename", Role.MODERATOR)
+def rename(ctx: CommandContext, identifier: str) -> Reply:
+    """Asks first if the name is taken, as the caller may not know that."""
+    tag, new = ctx.intent(identifier).tag, tidy_tag(ctx.text)
+    if new == tag or new not in ctx.knowledge.faq.intents:
+        return _rename(ctx, tag, new)
+    go_on = button(ctx.words("rename.merge"), "merge", identifier, short_id(new))
+    return ctx.screen(ctx.words("rename.would_merge", old=tag, new=new), [[go_on, _back(ctx, identifier)]])
+
+
+@press("merge", Role.MODERATOR)
+def merge(ctx: CommandContext, identifier: str, heir: str) -> Reply:
+    return _rename(ctx, ctx.intent(identifier).tag, ctx.intent(heir).tag)
 
 
 @press("remove", Role.MODERATOR)
+def ask_to_remove(ctx: CommandContext, identifier: str) -> Reply:
+    if not (count := editing.count_labels(ctx.app.kb, tag := ctx.intent(identifier).tag)):
+        return remove(ctx, identifier)
+    text = lines([ctx.words("teach.really_remove", tag=tag), ctx.words("history.orphans", count=count)])
+    return ctx.screen(text, [[button(ctx.words("teach.remove"), "remove_now", identifier), _back(ctx, identifier)]])
+
+
+@press("remove_now", Role.MODERATOR)
 def remove(ctx: CommandContext, identifier: str) -> Reply:
-    tag = ctx.intent(identifier).tag
-    change = _apply(ctx, Edit(tag, "remove"))
-    return ctx.screen(ctx.words("teach.removed", tag=tag), [[_undo(ctx, change)]])
-
-
-def created(ctx: CommandContext, tag: str, change: int, onward: Sequence[Button] = ()) -> Reply:
+    change = editing.remove(ctx.app.kb, ctx.editor, tag := ctx.intent(identifier).tag)
     ctx.app.trainer.train_if_due()
-    note = ctx.words("teach.created")
-    return _card(ctx, ctx.knowledge.faq.intents[tag], note, [_undo(ctx, change), *onward])
+    return ctx.screen(ctx.words("teach.removed", tag=tag), [[undo_button(ctx.words, change.id)]])
+
+
+def created(ctx: CommandContext, tag: str, change: Change, onward: Sequence[Button] = ()) -> Reply:
+    return _changed(ctx, tag, change, ctx.words("teach.created"), onward)
 
 
 def patterns_in(text: str) -> tuple[str, ...]:
@@ -131,25 +185,43 @@ def _parts(pieces: Sequence[str]) -> tuple[str, ...]:
 
 
 def _language_of(ctx: CommandContext, intent: Intent, answer: str) -> str:
-    """Which of an intent's versions a new answer replaces."""
-    written = languages(answer, ctx.event.sender.locale)
-    known = next((code for code in written if code in intent.responses), None)
-    return known or (written[0] if written and intent.responses.keys() - {ANY_LANGUAGE} else ANY_LANGUAGE)
+    """Which of an intent's versions a new answer replaces, or else the language that it is added in."""
+    written = languages(answer)[:1] or languages("", ctx.event.sender.locale)
+    if known := next((code for code in intent.responses if code.partition("-")[0] in written), None):
+        return written[0] if written[0] in intent.responses else known
+    if ANY_LANGUAGE not in intent.responses:
+        return written[0] if written and intent.responses else ANY_LANGUAGE
+    present = languages(" ".join(intent.responses[ANY_LANGUAGE]))[:1]
+    return written[0] if languages(answer) and present and present != written else ANY_LANGUAGE
 
 
-def _answer_edit(intent: Intent, text: str, language: str) -> Edit:
-    return Edit(intent.tag, "responses", responses_in(text), language_code(language))
+def _taught(ctx: CommandContext, key: str) -> tuple[str, str]:
+    taught = ctx.recall(records.TAUGHT, key)
+    ctx.discard(records.TAUGHT, key)
+    return taught
 
 
-def _apply(ctx: CommandContext, edit: Edit) -> int:
-    change = editing.change(ctx.app.kb, [edit], ctx.person)
+def _create(ctx: CommandContext, question: str, answer: str) -> Reply:
+    return created(ctx, *editing.create(ctx.app.kb, ctx.editor, patterns_in(question), responses_in(answer)))
+
+
+def _answer(ctx: CommandContext, intent: Intent, text: str, language: str | None = None) -> Reply:
+    version = {_language_of(ctx, intent, text) if language is None else language: responses_in(text)}
+    return _edit(ctx, intent, lambda now: replace(now, responses={**now.responses, **version}))
+
+
+def _edit(ctx: CommandContext, intent: Intent, edit: Callable[[Intent], Intent]) -> Reply:
+    return _changed(ctx, intent.tag, editing.edit(ctx.app.kb, ctx.editor, intent.tag, edit), ctx.words("teach.saved"))
+
+
+def _rename(ctx: CommandContext, old: str, new: str) -> Reply:
+    change = editing.rename(ctx.app.kb, ctx.editor, old, new)
+    return _changed(ctx, new, change, describing.renamed(ctx.words, change, new))
+
+
+def _changed(ctx: CommandContext, tag: str, change: Change, note: str, onward: Sequence[Button] = ()) -> Reply:
     ctx.app.trainer.train_if_due()
-    return change
-
-
-def _changed(ctx: CommandContext, intent: Intent, edit: Edit) -> Reply:
-    undo = _undo(ctx, _apply(ctx, edit))
-    return _card(ctx, ctx.intent(short_id(intent.tag)), ctx.words("teach.saved"), [undo])
+    return _card(ctx, ctx.intent(short_id(tag)), note, [undo_button(ctx.words, change.id), *onward])
 
 
 def _card(ctx: CommandContext, intent: Intent, note: str, more: Sequence[Button]) -> Reply:
@@ -177,6 +249,7 @@ def _card(ctx: CommandContext, intent: Intent, note: str, more: Sequence[Button]
         ],
         [
             button(words("teach.edit_title"), "ask_title", identifier),
+            button(words("rename.button"), "ask_name", identifier),
             button(words("teach.remove"), "remove", identifier),
         ],
         [*more, button(words("teach.all"), "browse", 0)],
@@ -186,7 +259,3 @@ def _card(ctx: CommandContext, intent: Intent, note: str, more: Sequence[Button]
 
 def _back(ctx: CommandContext, identifier: str) -> Button:
     return button(ctx.words("button.back"), "show", identifier)
-
-
-def _undo(ctx: CommandContext, change: int) -> Button:
-    return button(ctx.words("button.undo"), "undo", change)

@@ -4,6 +4,7 @@ import logging
 
 from adapters.base import Reply
 from bot.commands.context import CommandContext
+from bot.commands.history import undo_button
 from bot.commands.registry import command
 from bot.errors import Refusal, UserError
 from bot.i18n import lines
@@ -21,14 +22,16 @@ def retrain(ctx: CommandContext) -> Reply:
         raise Refusal("retrain.usage")
 
     def train() -> None:
+        undo = []
         try:
             report = app.trainer.train_apart(ctx.person, "force" if option else "asked")
             assert report
             log.info("The retrain %s.", f"made model {report.version} live" if report.version else "was refused")
             text = describe(app.db, report, ctx.words, private=event.chat.private)
+            undo = [[undo_button(ctx.words, report.change)]] if report.change else []
         except UserError as error:
             text = ctx.words("retrain.failed", cause=str(error))
-        app.platforms.send(event.platform, event.chat, Reply(text))
+        app.platforms.send(event.platform, event.chat, Reply(text, undo))
 
     if not app.trainer.start(train):
         raise Refusal("retrain.busy")

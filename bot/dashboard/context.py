@@ -17,6 +17,7 @@ from bot.errors import Refusal
 from bot.i18n import Words, storable
 from bot.people import Role
 from bot.store import records
+from bot.store.changes import Editor
 from bot.store.records import Note, Visitor
 from nlp.faq.documents import tidy_text
 
@@ -46,6 +47,10 @@ class PageContext:
     @property
     def person(self) -> str:
         return self.visitor.person
+
+    @property
+    def editor(self) -> Editor:
+        return Editor(self.person, "dashboard")
 
     @property
     def words(self) -> Words:

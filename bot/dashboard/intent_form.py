@@ -1,13 +1,12 @@
-"""An intent as the editor's form holds it, and the edits that lead from one state of it to another."""
+"""An intent as the editor's form holds it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Self
 
 from pydantic import BaseModel
 
 from bot.errors import Refusal
-from bot.store.edits import Edit
-from nlp.faq.documents import tidy_text
 from nlp.faq.intents import Intent
 from nlp.faq.reading import LANGUAGE_CODE
 from nlp.language import ANY_LANGUAGE, language_code, language_named
@@ -33,6 +32,13 @@ class IntentForm(BaseModel, frozen=True):
         title = {_code(language): one_line(text) for language, text in titles if text}
         return cls(patterns=tuple(lines), responses=versions, title=title)
 
+    def onto(self, intent: Intent) -> Intent:
+        """The intent with what this form holds. Spacing that a form cannot keep stays as the intent has it."""
+        spelled = {one_line(text): text for text in (*intent.title.values(), *intent.patterns)}
+        patterns = tuple(spelled.get(pattern, pattern) for pattern in self.patterns)
+        title = {language: spelled.get(text, text) for language, text in self.title.items()}
+        return replace(intent, patterns=patterns, responses=self.responses, title=title)
+
     def check_languages(self) -> None:
         for code in (*self.responses, *self.title):
             if code != ANY_LANGUAGE and not LANGUAGE_CODE.fullmatch(code):
@@ -41,22 +47,6 @@ class IntentForm(BaseModel, frozen=True):
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def edits_between(tag: str, before: IntentForm, after: IntentForm) -> Iterator[Edit]:
-    """Spacing that a form cannot keep is no difference."""
-    old, new = ({one_line(pattern) for pattern in draft.patterns} for draft in (before, after))
-    if added := tuple(pattern for pattern in after.patterns if one_line(pattern) not in old):
-        yield Edit(tag, "add_patterns", added)
-    if removed := tuple(pattern for pattern in before.patterns if one_line(pattern) not in new):
-        yield Edit(tag, "remove_patterns", removed)
-    for language in before.responses | after.responses:
-        texts = after.responses.get(language, ())
-        if list(map(tidy_text, texts)) != list(map(tidy_text, before.responses.get(language, ()))):
-            yield Edit(tag, "responses", texts, language)
-    for language in before.title | after.title:
-        if (title := one_line(after.title.get(language, ""))) != one_line(before.title.get(language, "")):
-            yield Edit(tag, "title", (title,) if title else (), language)
 
 
 def _code(language: str) -> str:

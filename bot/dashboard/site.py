@@ -19,6 +19,7 @@ from bot.dashboard.pages import (
     conversations,
     documents,
     editor,
+    history,
     inbox,
     intents,
     labels,
@@ -40,7 +41,7 @@ def create_site(app: Myna) -> FastAPI:
     site = FastAPI(title="Myna", version="1", docs_url=None, redoc_url=None, max_body_size=LARGEST_FORM)
     site.state.myna = app
     site.include_router(api.router)
-    for page in (signin, overview, inbox, labels, intents, editor, transfer, documents, conversations, models):
+    for page in (signin, overview, inbox, labels, intents, editor, history, transfer, documents, conversations, models):
         site.include_router(page.router, include_in_schema=False)
     site.mount("/static", _LastingFiles(directory=STATIC))
     for kind in (Refusal, UserError, InputError, OperationalError, HTTPException, RequestValidationError):

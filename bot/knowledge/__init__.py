@@ -1,1 +1,1 @@
-"""What the bot knows at one moment: the FAQ with its edits, the labels, the live model and the roster."""
+"""What the bot knows at one moment: the FAQ, the labels, the live model and the roster."""

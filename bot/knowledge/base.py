@@ -4,37 +4,29 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 
 from sqlalchemy import Connection, Engine
 
 from bot.knowledge.index import Index
-from bot.knowledge.overlay import with_edits
 from bot.knowledge.snapshot import Knowledge, Model
-from bot.store import edits, labels, models, roster, state
+from bot.store import faq, labels, models, roster, state
 from bot.store.database import Database
+from bot.store.faq import StoredFaq
 from nlp.errors import InputError
 from nlp.faq.intents import Faq
-from nlp.faq.reading import parse_faq
 from nlp.settings import ModelSettings
 from nlp.text import normalise
 
 log = logging.getLogger(__name__)
 
 
-@lru_cache(maxsize=1)
-def faq_of(copy: str) -> Faq:
-    """The FAQ in the database's copy of the intents file."""
-    return parse_faq(copy.encode(), "The stored FAQ") if copy else Faq({})
-
-
 def open_model(engine: Engine, settings: ModelSettings, version: int) -> Model:
     """Raises InputError for a version that cannot be used."""
-    from nlp.classifier import Classifier  # ONNX Runtime is slow to import.
+    from bot.knowledge.renamed import RenamedClassifier  # ONNX Runtime is slow to import.
 
     with engine.connect() as connection:
-        archive = models.archive(connection, version)
-    return Model(version, Classifier(archive, settings))
+        archive, names = models.archive(connection, version), models.renamed(connection, version)
+    return Model(version, RenamedClassifier(archive, settings, names))
 
 
 class KnowledgeBase:
@@ -46,7 +38,8 @@ class KnowledgeBase:
         self._knowledge: Knowledge | None = None
         self._settings = settings
         self._index = Index(Faq({}))
-        self._index_source: object = None
+        self._stored = StoredFaq()
+        self._faq_revision: str | None = None
         self._keys: dict[str, str] = {}
         self._model: _LiveModel | None = None
 
@@ -72,12 +65,22 @@ class KnowledgeBase:
         if self._knowledge:
             self.refresh()
 
+    def current_tag(self, tag: str) -> str:
+        """The tag itself, unless its intent has been renamed or merged since someone saw it."""
+        if tag in self.refresh().faq.intents:
+            return tag
+        with self.db.read() as connection:
+            former = faq.former_tags(connection)
+            return faq.tags_now(connection, {tag: former[tag]}).get(tag, tag) if tag in former else tag
+
     def _load(self, connection: Connection, revision: str) -> Knowledge:
-        copy, active = state.get(connection, "faq"), edits.active(connection)
-        if self._index_source != (copy, active):
-            self._index, self._index_source = Index(with_edits(faq_of(copy), active.values())), (copy, active)
+        if (faq_revision := state.get(connection, "faq_revision")) != self._faq_revision:
+            self._stored, self._faq_revision = faq.load(connection), faq_revision
+            self._index = Index(self._stored.version.faq)
+            if self._model:
+                self._model.follow_renames(connection)
         labelled, members = self._labels(connection), roster.load(connection)
-        return Knowledge(revision, self._index, labelled, members, self._live_model(connection))
+        return Knowledge(revision, self._stored, self._index, labelled, members, self._live_model(connection))
 
     def _labels(self, connection: Connection) -> dict[str, str]:
         pairs = [(text, tag) for *texts, tag in labels.in_force(connection) for text in texts if text]
@@ -110,6 +113,11 @@ class _LiveModel:
                 self._model = next(filter(None, map(self._open, self.versions)), None)
                 self.loaded = True
             return self._model
+
+    def follow_renames(self, connection: Connection) -> None:
+        with self._lock:
+            if self._model:
+                self._model.classifier.names = models.renamed(connection, self._model.version)
 
     def _open(self, version: int) -> Model | None:
         try:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bot.errors import UserError
 from bot.knowledge.index import Index
+from bot.store.faq import StoredFaq
 from bot.store.roster import Roster
 from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Faq, Intent
@@ -13,17 +14,18 @@ from nlp.guess import Guess
 from nlp.text import normalise
 
 if TYPE_CHECKING:
-    from nlp.classifier import Classifier
+    from bot.knowledge.renamed import RenamedClassifier
 
 
 class Model(NamedTuple):
     version: int
-    classifier: "Classifier"
+    classifier: "RenamedClassifier"
 
 
 @dataclass(frozen=True)
 class Knowledge:
     revision: str
+    stored: StoredFaq
     index: Index
     labels: Mapping[str, str]
     """The latest tag of each labelled text and rewording, normalised."""
@@ -40,7 +42,7 @@ class Knowledge:
         return self.load_model()
 
     @property
-    def classifier(self) -> "Classifier":
+    def classifier(self) -> "RenamedClassifier":
         if not self.model:
             raise UserError("There is no model yet. Run `myna train`.")
         return self.model.classifier

@@ -11,12 +11,12 @@ from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 
 from bot.errors import UserError
-from bot.knowledge.base import faq_of
 from bot.serving.cluster import while_stopped
 from bot.settings import Settings
-from bot.store import event_queue, state, tables
+from bot.store import changes, event_queue, state, tables
 from bot.store.copying import copy, copy_file
 from bot.store.database import FILE, Database, is_damage
+from bot.store.faq import read_faq
 from bot.teaching import faq_file
 from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
@@ -137,10 +137,11 @@ def _usable(settings: Settings, tell: Tell, *, replace: bool) -> Database:
 
 def _make_room(settings: Settings, db: Database, tell: Tell, *, replace: bool) -> None:
     with db.read() as connection:
-        made_by_people = (tables.messages, tables.edits, tables.consents, tables.generator)
+        made_by_people = (tables.messages, tables.consents, tables.generator)
         used = any(connection.execute(select(table).limit(1)).first() for table in made_by_people)
-        used = used or bool(state.get(connection, "roster"))
-        faq = faq_of(state.get(connection, "faq"))
+        edited = changes.sources_since(connection, 0) - {"file", "import", "export"}
+        used = used or bool(edited or state.get(connection, "roster"))
+        faq = read_faq(state.get(connection, "faq"))
     if used and not replace:
         raise UserError("The database already holds a bot's data. Add --replace to replace it; a backup of it is kept.")
     if used or (faq.intents and not is_starter(faq)):

@@ -9,6 +9,7 @@ from functools import partial
 
 from adapters.base import Reply
 from bot.app import Myna
+from bot.commands.history import undo_button
 from bot.i18n import lines, paragraphs, shorten
 from bot.store import records
 from bot.store.database import database_trouble, is_outage
@@ -75,7 +76,9 @@ class Scheduler:
             with app.db.write() as connection:
                 notice = records.NOTICE.pop(connection, key)
             if notice:
-                app.team.tell_admins(Reply(app.team.words(notice.phrase, **notice.values)))
+                words, change = app.team.words, notice.values.get("change")
+                undo = [[undo_button(words, change)]] if change else []
+                app.team.tell_admins(Reply(words(notice.phrase, **notice.values), undo))
 
     def send_digest(self, now: datetime | None = None) -> None:
         app, now = self._app, now or datetime.now()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, delete, func, select, update
 
 from bot.store import questions
 from bot.store.database import upsert
@@ -18,13 +18,21 @@ def put(
     connection: Connection, message_id: int, tag: str, rewording: str | None, author: str, *, confirmed: bool
 ) -> None:
     row = {"tag": tag, "rewording": rewording, "author": author, "time": time.time()}
-    row |= {"set_aside": False, "confirmed": confirmed}
+    row |= {"set_aside": False, "rolled_back": False, "confirmed": confirmed}
     statement = upsert(connection, labels).values(message_id=message_id, **row)
     connection.execute(statement.on_conflict_do_update(index_elements=["message_id"], set_=row))
 
 
 def remove(connection: Connection, message_id: int) -> None:
     connection.execute(delete(labels).where(labels.c.message_id == message_id))
+
+
+def drop_rewording(connection: Connection, message_id: int) -> None:
+    connection.execute(update(labels).where(labels.c.message_id == message_id).values(rewording=None))
+
+
+def count_of(connection: Connection, tag: str) -> int:
+    return connection.execute(select(func.count()).where(labels.c.tag == tag)).scalar_one()
 
 
 def every(connection: Connection) -> Sequence[Message]:
@@ -47,9 +55,9 @@ def set_aside_on(connection: Connection, question: str) -> Sequence[Message]:
     return [row for row in connection.execute(_ALL.where(messages.c.id.in_(doubted))) if row.question == question]
 
 
-def set_aside(connection: Connection, ids: Collection[int]) -> None:
+def set_aside(connection: Connection, ids: Collection[int], *, rolled_back: bool = False) -> None:
     """Keeps labels from training and from direct answers, until a moderator gives them again."""
-    _mark(connection, ids)
+    _mark(connection, ids, set_aside=True, rolled_back=rolled_back)
     for message_id in ids:
         if message := connection.execute(_ALL.where(messages.c.id == message_id)).first():
             questions.reopen(connection, message, questions.DOUBTED)
@@ -62,11 +70,11 @@ def still_labelled(connection: Connection, examples: Collection[TrainingExample]
 
 
 def restore(connection: Connection, doubted: Sequence[Message]) -> None:
-    _mark(connection, [message.id for message in doubted], aside=False)
+    _mark(connection, [message.id for message in doubted], set_aside=False)
     for message in doubted:
         questions.close(connection, message.question)
 
 
-def _mark(connection: Connection, message_ids: Collection[int], aside: bool = True) -> None:
+def _mark(connection: Connection, message_ids: Collection[int], **marks: bool) -> None:
     for message_id in message_ids:
-        connection.execute(update(labels).where(labels.c.message_id == message_id).values(set_aside=aside))
+        connection.execute(update(labels).where(labels.c.message_id == message_id).values(marks))

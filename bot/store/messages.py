@@ -27,6 +27,8 @@ LABELLED = select(
     labels.c.rewording,
     labels.c.set_aside,
     labels.c.confirmed,
+    labels.c.rolled_back,
+    labels.c.author.label("labelled_by"),
     CONSENTED.label("consented"),
 ).select_from(messages.outerjoin(labels))
 """Messages, each with its label and whether its author agreed to training."""
@@ -120,6 +122,16 @@ def record(message: Message) -> dict[str, Any]:
     shown = dict(zip(_SHOWN, _shown_of(message), strict=True))
     shown["time"] = datetime.fromtimestamp(shown["time"], UTC).isoformat(timespec="seconds")
     return shown
+
+
+def written_by_members(connection: Connection, texts: Sequence[str]) -> set[str]:
+    """Members' messages that normalise like one of these texts."""
+    found: set[str] = set()
+    theirs = select(messages.c.text).where(~messages.c.by_team)
+    for start in range(0, len(texts) if connection.scalar(theirs.limit(1)) else 0, 5000):
+        questions = [question_of(text) for text in texts[start : start + 5000]]
+        found.update(connection.scalars(theirs.where(messages.c.question.in_(questions)).distinct()))
+    return found
 
 
 def count_from(connection: Connection, person: str) -> int:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, insert, select, update
 
+from bot.store import faq
 from bot.store.database import Database
 from bot.store.tables import archives, embeddings, models, training_examples
 from nlp.examples import Example
@@ -48,13 +49,20 @@ def archive(connection: Connection, version: int) -> bytes:
 
 
 def examples_of(connection: Connection, version: int | None, *conditions: ColumnElement[bool]) -> list[TrainingExample]:
+    """Under today's tags."""
     columns = (training_examples.c[name] for name in TrainingExample._fields)
     rows = connection.execute(
         select(*columns)
         .where(training_examples.c.model_id == version, *conditions)
         .order_by(training_examples.c.position)
     )
-    return [TrainingExample(*row) for row in rows]
+    names = renamed(connection, version)
+    return [TrainingExample(text, names.get(tag, tag), *origin) for text, tag, *origin in rows.all()]
+
+
+def renamed(connection: Connection, version: int | None) -> dict[str, str]:
+    """Today's tag for each one that has changed since a version was trained."""
+    return faq.tags_now(connection, connection.scalar(select(models.c.intent_ids).where(models.c.id == version)) or {})
 
 
 def labelled_examples(connection: Connection) -> Sequence[Row[Any]]:
@@ -66,6 +74,7 @@ def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any]) -> 
     """Stores a version that nobody sees until it is published. The caller holds the training lock."""
     with db.write() as connection:
         row = {"time": time.time(), "author": author, "state": "partial", "tainted": False, "report": report}
+        row["intent_ids"] = faq.load(connection).ids
         version: int = connection.execute(insert(models).values(row).returning(models.c.id)).scalar_one()
     starts = enumerate(range(0, len(data), _PART))
     rows = ({"model_id": version, "part": part, "archive": data[start : start + _PART]} for part, start in starts)

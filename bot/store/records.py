@@ -143,7 +143,7 @@ class QueueState:
 
 
 class Notice(NamedTuple):
-    """News for the admins, kept until a running bot can tell them."""
+    """News for the admins, kept until a running bot can tell them. With the value `change`, they can undo that."""
 
     phrase: str
     values: dict[str, Any]
@@ -195,6 +195,7 @@ JOINED = Record("joined", bool, HOUR)  # platform:community
 # Moderators' work.
 PROMPT = Record("prompt", str, 10 * MINUTE)  # person: the payload that their next message goes to
 NEW_INTENT = Record("draft", NewIntent, DAY)  # source:number:person
+TAUGHT = Record("taught", tuple[str, str], DAY)  # the question's hash:person; a question and its answer
 FORMER_LABEL = Record("relabel", FormerLabel, DAY)  # author:undo key:message id
 HELD_CARD = Record("card", bool, 10 * MINUTE)  # question
 SKIPPED = Record("skip", bool, DAY)  # person:question
@@ -220,6 +221,7 @@ INDEXING_STEP = Record("indexing:step", str, MINUTE)
 NOTICE = Record("notice", Notice, 7 * DAY)  # a random key
 DIGEST_SENT = Record("digest", bool, 2 * DAY)  # platform:date
 SEEN_FILE = Record("faq", bool, 365 * DAY)  # the intents file's hash
+REPLACED_FILE = Record("replaced", int, 3650 * DAY)  # the hash of an intents file's backup: the last change before it
 BROKEN_FILE_TOLD = Record("broken_file", bool, DAY)  # the intents file's time and size
 WRITE_PROBE = Record("written", bool, 1)
 

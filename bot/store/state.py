@@ -9,7 +9,19 @@ from bot.store.database import upsert
 from bot.store.peers import notify_of_change
 from bot.store.tables import state
 
-Key = Literal["revision", "faq", "faq_digest", "faq_time", "unscrubbed", "roster", "trained_on", "last_report"]
+Key = Literal[
+    "revision",
+    "faq",  # the intents file as it was last read or written; the next three belong to it
+    "faq_digest",
+    "faq_time",
+    "faq_ids",
+    "faq_shared",  # what the FAQ holds beside its intents
+    "faq_revision",
+    "unscrubbed",
+    "roster",
+    "trained_on",
+    "last_report",
+]
 
 
 def get(connection: Connection, key: Key) -> str:

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -65,6 +66,7 @@ labels = Table(
     Column("time", Double, nullable=False, index=True),
     Column("set_aside", Boolean, nullable=False),  # blamed by the gate or undone by a rollback
     Column("confirmed", Boolean, nullable=False),  # given again after it was set aside
+    Column("rolled_back", Boolean, nullable=False, server_default=false()),  # set aside by a rollback
 )
 
 # The review queue: a row for each distinct text that waits for a label.
@@ -103,20 +105,50 @@ consents = Table(
     Column("time", Double, nullable=False),
 )
 
-# Changes made in chat or the dashboard, which lie on top of the intents file.
-edits = Table(
-    "edits",
+# The FAQ. Rows of this table and the next two are never deleted, and are numbered inside `KnowledgeBase.changing`.
+intents = Table(
+    "intents",
     metadata,
-    Column("id", Id, primary_key=True),
-    Column("change", Id, nullable=False, index=True),  # edits made together share it, and are undone together
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("tag", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("entry", Text),  # JSON, as in the intents file; none once it is removed
+    Column("heir", Integer),  # the intent that it was merged into
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("mark", Text, nullable=False),  # random; an export records it
     Column("time", Double, nullable=False),
     Column("author", Text, nullable=False),
-    Column("tag", Text, nullable=False, index=True),
-    Column("kind", Text, nullable=False),
-    Column("language", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("undoes", Integer),
+    Column("undone", Boolean, nullable=False),
+    Column("moves", JSON, nullable=False),  # the labels and counts that it gave to another intent
+)
+
+# What each change touched, as JSON before and after.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("change_id", ForeignKey(changes.c.id), primary_key=True),
+    Column("intent_id", Integer, primary_key=True, index=True),
+    Column("part", Text, primary_key=True),
+    Column("before", Text),
+    Column("after", Text),
+    Column("heir", Integer),
+    Column("former_tag", Text),
+)
+
+# Texts that are kept with an intent, but in no file.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("intent_id", Integer, primary_key=True),
+    Column("kind", Text, primary_key=True),
     Column("texts", JSON, nullable=False),
-    Column("state", Text, nullable=False),  # active, undone, or overruled by the file
-    sqlite_autoincrement=True,
 )
 
 models = Table(
@@ -128,6 +160,7 @@ models = Table(
     Column("state", Text, nullable=False),  # live, old, undone by a rollback, or partial: being written or deleted
     Column("tainted", Boolean, nullable=False),  # it learned from words that may no longer train
     Column("report", JSON, nullable=False),
+    Column("intent_ids", JSON),  # by the tags that it was trained with
     sqlite_autoincrement=True,
 )
 
@@ -227,7 +260,7 @@ memory = Table(
     Column("expires", Double, nullable=False, index=True),
 )
 
-# Single values that last, such as the last good copy of the intents file.
+# Single values that last, such as the last version of the intents file.
 state = Table(
     "state",
     metadata,

@@ -1,75 +1,70 @@
-"""Changing the FAQ from chat or the dashboard. Each change has an author, a time and an undo."""
+"""What the team does to one intent: adding, editing, renaming, merging and removing it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from bot.errors import Refusal
 from bot.knowledge.base import KnowledgeBase
-from bot.knowledge.overlay import with_edits
-from bot.store import edits, labels, questions
-from bot.store.edits import Edit
+from bot.store import labels
+from bot.store.changes import Change, Editor
+from bot.store.faq import StoredFaq
+from bot.teaching import history, own_words
+from bot.teaching.history import Plan
 from bot.teaching.labelling import Labeller
 from nlp.examples import OFF_TOPIC
+from nlp.faq.documents import tidy_tag, tidy_text
+from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
+from nlp.language import ANY_LANGUAGE
 from nlp.text import normalise
 
-MAX_TAG_LENGTH = 40
+MAX_TAG_LENGTH = 100
+
+_MADE_TAG_LENGTH = 40
 
 
-def change(kb: KnowledgeBase, batch: Sequence[Edit], author: str) -> int:
-    """Returns the number that undoes the change."""
-    faq = kb.refresh().faq
-    created = {edit.tag for edit in batch if edit.kind == "create"}
-    for edit in batch:
-        if edit.kind == "create" and (edit.tag in faq.intents or edit.tag == OFF_TOPIC):
-            raise Refusal("teach.exists", tag=edit.tag)
-        if edit.tag not in faq.intents and edit.tag not in created:
-            raise Refusal("teach.gone")
-        if not edit.tag.strip() or not all(text.strip() for text in edit.texts):
-            raise Refusal("label.blank")
-        if any(len(text) > MAX_RESPONSE_LENGTH for text in edit.texts):
-            raise Refusal("teach.too_long", limit=MAX_RESPONSE_LENGTH)
-    if not any(intent.patterns for tag, intent in with_edits(faq, batch).intents.items() if tag != OFF_TOPIC):
-        raise Refusal("teach.last_pattern")
-    with kb.changing() as connection:
-        return edits.add(connection, batch, author)
+def edit(kb: KnowledgeBase, by: Editor, tag: str, editing: Callable[[Intent], Intent]) -> Change:
+    """`editing` is given the intent as it is at that very moment."""
+
+    def plan(stored: StoredFaq) -> Plan:
+        key = _require(stored, tag)
+        old = stored.version.intents[key]
+        return _with(stored, {key: _checked(kb, old, editing(old))})
+
+    return _apply(kb, by, plan)
 
 
 def create(
-    kb: KnowledgeBase, patterns: Sequence[str], responses: Sequence[str], author: str, tag: str = ""
-) -> tuple[str, int]:
-    """Returns the new intent's tag, made from its first pattern unless one is given, and the change's number."""
+    kb: KnowledgeBase, by: Editor, patterns: Sequence[str], responses: Sequence[str], tag: str = ""
+) -> tuple[str, Change]:
+    """Returns the new intent's tag, which is made from its first pattern unless one is given."""
     if not patterns or not responses:
         raise Refusal("label.blank")
-    tag = " ".join(tag.split()) or _free_tag(kb, patterns[0])
-    batch = Edit(tag, "create"), Edit(tag, "add_patterns", tuple(patterns)), Edit(tag, "responses", tuple(responses))
-    return tag, change(kb, batch, author)
+    tag = _usable(tag) if tag.strip() else _free_tag(kb, patterns[0])
+    intent = _checked(kb, Intent(tag), Intent(tag, tuple(patterns), {ANY_LANGUAGE: tuple(responses)}))
 
+    def plan(stored: StoredFaq) -> Plan:
+        if tag in stored.version.ids:
+            raise Refusal("teach.exists", tag=tag)
+        return _with(stored, {stored.ids.get(tag, stored.next_id): intent})
 
-def undo(kb: KnowledgeBase, number: int) -> None:
-    """Questions that were labelled with an intent which this takes away go back to the review queue."""
-    with kb.changing() as connection:
-        if not (undone := edits.undo(connection, number)):
-            raise Refusal("teach.nothing_to_undo")
-        if gone := {edit.tag for edit in undone if edit.kind == "create"}:
-            for message in labels.every(connection):
-                if message.label in gone:
-                    questions.reopen(connection, message, 1.0)
+    return tag, _apply(kb, by, plan)
 
 
 def make_intent(
     kb: KnowledgeBase,
     labeller: Labeller,
+    by: Editor,
     ids: Sequence[int],
     patterns: Sequence[str],
     responses: Sequence[str],
-    author: str,
     tag: str = "",
-) -> tuple[str, int]:
+) -> tuple[str, Change]:
     """A new intent in the moderator's words. The members' messages become its labels, and so keep their origin."""
     check_patterns(kb, labeller, ids, patterns)
-    tag, change = create(kb, patterns, responses, author, tag)
+    tag, change = create(kb, by, patterns, responses, tag)
     if ids:
-        labeller.label_all(ids, tag, author)
+        labeller.label_all(ids, tag, by.person)
     return tag, change
 
 
@@ -79,11 +74,91 @@ def check_patterns(kb: KnowledgeBase, labeller: Labeller, ids: Sequence[int], pa
             raise Refusal("teach.taken", text=pattern, tag=tag)
     for message in [labeller.logged(message_id) for message_id in ids]:
         for pattern in patterns:
-            labeller.check_own_words(message, pattern)
+            own_words.check_rewording(message, pattern)
+
+
+def remove(kb: KnowledgeBase, by: Editor, tag: str) -> Change:
+    return _apply(kb, by, lambda stored: _with(stored, {_require(stored, tag): None}))
+
+
+def count_labels(kb: KnowledgeBase, tag: str) -> int:
+    """How many labels would lose their intent if it were removed."""
+    with kb.db.read() as connection:
+        return 0 if tag == OFF_TOPIC else labels.count_of(connection, tag)
+
+
+def rename(kb: KnowledgeBase, by: Editor, old: str, new: str) -> Change:
+    """If the new tag is taken, that intent gains the old one's patterns, and keeps its own answer if it has one."""
+    old, new = kb.refresh().index.require_tag(old), _usable(new)
+    if old == OFF_TOPIC:
+        raise Refusal("rename.off_topic")
+
+    def plan(stored: StoredFaq) -> Plan:
+        key = _require(stored, old)
+        intent, heir_key = stored.version.intents[key], stored.version.ids.get(new, key)
+        if heir_key == key:
+            return _with(stored, {key: replace(intent, tag=new)})
+        heir = stored.version.intents[heir_key]
+        if (intent.only_in, intent.context_filter) != (heir.only_in, heir.context_filter):
+            raise Refusal("rename.other_places")
+        joined = replace(
+            heir,
+            patterns=tuple(dict.fromkeys(heir.patterns + intent.patterns)),
+            responses=heir.responses or intent.responses,
+            slots={**intent.slots, **heir.slots},
+        )
+        return replace(_with(stored, {key: None, heir_key: joined}), merged_into={key: heir_key})
+
+    return _apply(kb, by, plan)
+
+
+def _apply(kb: KnowledgeBase, by: Editor, planning: Callable[[StoredFaq], Plan]) -> Change:
+    if not (change := history.apply(kb, by, planning)):
+        raise Refusal("web_editor.unchanged")
+    return change
+
+
+def _with(stored: StoredFaq, changed: dict[int, Intent | None]) -> Plan:
+    intents = {key: intent for key, intent in {**stored.version.intents, **changed}.items() if intent}
+    return Plan(replace(stored.version, intents=intents))
+
+
+def _require(stored: StoredFaq, tag: str) -> int:
+    if tag not in stored.version.ids:
+        raise Refusal("teach.gone")
+    return stored.version.ids[tag]
+
+
+def _checked(kb: KnowledgeBase, old: Intent, new: Intent) -> Intent:
+    """Refuses what the intents file could not hold or members should not read, and drops what is left empty."""
+    asked = {*new.patterns, *new.title.values()}.difference(old.patterns, old.title.values())
+    written = [*asked, *(text for texts in new.responses.values() for text in texts)]
+    if not all(map(tidy_text, written)):
+        raise Refusal("label.blank")
+    if any(len(text) > MAX_RESPONSE_LENGTH for text in written):
+        raise Refusal("teach.too_long", limit=MAX_RESPONSE_LENGTH)
+    with kb.db.read() as connection:
+        own_words.check_not_pasted(connection, asked)
+    responses = {language: _tidied(texts) for language, texts in new.responses.items() if texts}
+    return replace(new, patterns=_tidied(new.patterns), responses=responses)
+
+
+def _tidied(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(tidy_text, texts)))
+
+
+def _usable(tag: str) -> str:
+    if not (tag := tidy_tag(tidy_text(tag))):
+        raise Refusal("label.blank")
+    if len(tag) > MAX_TAG_LENGTH:
+        raise Refusal("teach.too_long", limit=MAX_TAG_LENGTH)
+    if tag == OFF_TOPIC:
+        raise Refusal("rename.off_topic")
+    return tag
 
 
 def _free_tag(kb: KnowledgeBase, pattern: str) -> str:
-    stem = tag = normalise(pattern).replace(" ", "_")[:MAX_TAG_LENGTH].strip("_") or "intent"
+    stem = tag = normalise(pattern).replace(" ", "_")[:_MADE_TAG_LENGTH].strip("_") or "intent"
     number = 1
     while kb.current.index.find_tag(tag):
         number += 1

@@ -11,6 +11,7 @@ from bot.settings import Settings
 from bot.store import labels, messages, questions, records
 from bot.store.messages import Message
 from bot.store.records import FormerLabel
+from bot.teaching import own_words
 from bot.training.examples import may_train
 from nlp.text import normalise
 
@@ -38,7 +39,7 @@ class Labeller:
         with self._kb.changing() as connection:
             for message in _before_change(connection, ids, author, undo_key):
                 if rewording is not None:
-                    self.check_own_words(message, rewording)
+                    self._check_rewording(message, rewording, tag)
                 words = rewording.strip() if rewording else message.rewording
                 # The label that was set aside may be on another message with the same question.
                 doubted = labels.set_aside_on(connection, message.question)
@@ -48,6 +49,12 @@ class Labeller:
                 labels.put(connection, message.id, tag, words, author, confirmed=confirmed)
                 questions.close(connection, message.question)
             return [_require(connection, message_id) for message_id in ids]
+
+    def reword(self, message_id: int, tag: str, author: str, rewording: str, *, undo_key: str = "") -> Message:
+        """For a message that the author saw with this label."""
+        if (message := self.logged(message_id)).label != tag:
+            raise Refusal("label.changed_meanwhile", id=message.id)
+        return self.label(message_id, tag, author, rewording, undo_key=undo_key)
 
     def unlabel(self, ids: Collection[int], author: str, *, undo_key: str = "") -> None:
         """Removes labels, and returns their questions to the review queue."""
@@ -64,22 +71,29 @@ class Labeller:
             before = [former for key in keys if (former := records.FORMER_LABEL.pop(connection, key))]
         if not before:
             raise Refusal("teach.nothing_to_undo")
+        for former in before:
+            if self.logged(former.message_id).labelled_by not in (None, author):
+                raise Refusal("label.changed_meanwhile", id=former.message_id)
         self.unlabel([former.message_id for former in before], author)
         for former in before:
-            if former.tag and self._kb.current.index.find_tag(former.tag):
-                self.label(former.message_id, former.tag, author, former.rewording)
-                if former.set_aside:
-                    with self._kb.changing() as connection:
-                        labels.set_aside(connection, [former.message_id])
+            if tag := former.tag and self._kb.current.index.find_tag(self._kb.current_tag(former.tag)):
+                with self._kb.changing() as connection:
+                    labels.put(connection, former.message_id, tag, former.rewording, author, confirmed=False)
+                    questions.close(connection, _require(connection, former.message_id).question)
+                    labels.set_aside(connection, [former.message_id] if former.set_aside else [])
 
     def needs_rewording(self, message: Message) -> bool:
         return not message.rewording and not may_train(self._settings, message)
 
-    def check_own_words(self, message: Message, rewording: str) -> None:
-        if not normalise(rewording):
-            raise Refusal("label.blank")
-        if normalise(rewording) == normalise(message.text) and not may_train(self._settings, message):
-            raise Refusal("label.same_words")
+    def _check_rewording(self, message: Message, rewording: str, tag: str) -> None:
+        own_words.check_rewording(message, rewording)
+        index, key = self._kb.current.index, normalise(rewording)
+        if (owner := index.tag_of_pattern(key, "")) and owner != tag:
+            raise Refusal("teach.taken", text=rewording, tag=owner)
+        owner = self._kb.current.labels.get(key)
+        is_its_own = key in map(normalise, (message.text, message.rewording or ""))
+        if owner in index.faq.intents and owner != tag and not is_its_own:
+            raise Refusal("teach.taken", text=rewording, tag=owner)
 
 
 def _before_change(connection: Connection, ids: Collection[int], author: str, undo_key: str) -> list[Message]:

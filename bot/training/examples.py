@@ -1,8 +1,7 @@
-"""Whose words may train a model, and so what a model learns from and what an export may hold."""
+"""Whose words may train a model, and so what a model learns from and what an export of the log may hold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row
@@ -16,7 +15,6 @@ from bot.store.database import Database
 from bot.store.messages import Message
 from bot.store.models import TrainingExample
 from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Faq, Intent
 from nlp.text import normalise
 
 Reason = Literal["unworded", "set_aside", "orphaned"]
@@ -43,7 +41,7 @@ def gather(
     left_out: Counter[Reason] = Counter()
     latest: dict[str, Message] = {}
     for message in labelled:
-        if message.set_aside and not also_set_aside:
+        if message.rolled_back or (message.set_aside and not also_set_aside):
             left_out["set_aside"] += 1
         elif message.label != OFF_TOPIC and message.label not in index.faq.intents:
             left_out["orphaned"] += 1
@@ -64,20 +62,6 @@ def gather(
 def trainable(kb: KnowledgeBase, settings: Settings) -> list[TrainingExample]:
     with kb.db.read() as connection:
         return gather(settings, kb.current.index, labels.every(connection)).examples
-
-
-def exportable(kb: KnowledgeBase, settings: Settings) -> Faq:
-    """The FAQ with its edits, and with the labels that may train as further patterns."""
-    faq = kb.current.faq
-    added: dict[str, list[str]] = {}
-    for example in trainable(kb, settings):
-        if example.message_id:
-            added.setdefault(example.tag, []).append(example.text)
-    intents = dict(faq.intents)
-    for tag, texts in added.items():
-        intent = intents.get(tag, Intent(tag))
-        intents[tag] = replace(intent, patterns=tuple(dict.fromkeys([*intent.patterns, *texts])))
-    return replace(faq, intents=intents)
 
 
 def exportable_log(db: Database, settings: Settings) -> Iterator[dict[str, Any]]:

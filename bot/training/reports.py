@@ -26,6 +26,8 @@ class Report(BaseModel):
     """Known questions, each with the intent that it got before and gets now. An empty tag is no answer."""
     blamed: list[tuple[int, str]] = []
     """The message id and tag of each label that was set aside."""
+    change: int | None = None
+    """After a refusal that blames no label, the change to the FAQ that most likely caused it."""
     seconds: float = 0
     metrics: dict[str, Any] = {}
 
@@ -50,6 +52,7 @@ def describe(db: Database, report: Report, words: Words, *, private: bool) -> Ma
     told += _listed(words, "retrain.blamed", [_blame(db, words, *label, private) for label in report.blamed])
     told += [words(f"left_out.{reason}", count=count) for reason, count in report.left_out.items()]
     if report.version is None:
+        told += [words("retrain.faq_is_live", change=report.change)] if report.change else []
         told.append(words("retrain.after_blame" if report.blamed else "retrain.after_refusal"))
     return lines(told)
 

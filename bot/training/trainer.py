@@ -105,7 +105,10 @@ class Trainer:
             log.info("%s", plain(describe(self._kb.db, report, self._catalogue.words(), private=False)))
             if report.version is None:
                 with self._kb.db.write() as connection:
-                    records.post_notice(connection, "notice.refused", count=len(report.blamed))
+                    if report.change:
+                        records.post_notice(connection, "notice.refused_change", change=report.change)
+                    else:
+                        records.post_notice(connection, "notice.refused", count=len(report.blamed))
 
     def train_if_due(self) -> None:
         """In the background. After a failure the admins are told, and the next try waits."""

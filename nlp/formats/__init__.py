@@ -2,7 +2,6 @@
 
 from nlp.formats.datasets import read_examples, read_pairs
 from nlp.formats.exporting import write_faq, write_records
-from nlp.formats.importing import ImportReport, import_faq
 from nlp.formats.sources import read_faq
 
-__all__ = ["ImportReport", "import_faq", "read_examples", "read_faq", "read_pairs", "write_faq", "write_records"]
+__all__ = ["read_examples", "read_faq", "read_pairs", "write_faq", "write_records"]

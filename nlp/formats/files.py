@@ -89,17 +89,3 @@ def move_into_place(finished: BinaryIO, target: Path) -> None:
         finished.flush()
         os.fsync(finished.fileno())
     Path(finished.name).replace(target)
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keeps two processes that read, change and write one file from losing each other's changes."""
-    from filelock import FileLock
-
-    try:
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=60):
-            yield
-    except TimeoutError:
-        raise InputError(f"Another import is changing {path.name}. Try again when it has finished.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,65 +1,63 @@
-"""Brings an imported FAQ into the intents file."""
+"""What an import makes of an FAQ where it only adds or wholly replaces, and the checks of any import's result."""
 
-import dataclasses
 import itertools
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC
-from nlp.faq.checks import capped, listed, warnings_about
+from nlp.faq.checks import listed
 from nlp.faq.documents import check_size, load_json
 from nlp.faq.intents import Faq, Intent
-from nlp.faq.merging import merge
+from nlp.faq.merging import join
 from nlp.faq.reading import faq_from, has_patterns
-from nlp.faq.starter import is_starter
+from nlp.faq.starter import FINGERPRINT_KEY, is_starter
 from nlp.faq.writing import dump_faq
-from nlp.formats.files import locked, read_file, replacing
+from nlp.formats.files import read_file, replacing
 from nlp.formats.updating import update
 from nlp.text import normalise
 
 _SCHEMA_KEY = "$schema"
 
 
-@dataclass(frozen=True)
-class ImportReport:
-    faq: Faq
-    """What the intents file holds after the import."""
-    new_intents: int
-    new_patterns: int
-    new_responses: int
-    updated: int
-    """How many entries took a changed answer or question from their page."""
-    replaced: bool
-    """Whether what the file held before is gone from it."""
-    changed: bool
-    warnings: tuple[str, ...]
-    """What was not carried over, then what the owner should know about the result."""
-    backup: Path | None = None
+def added_to(current: Faq, imported: Faq, file: Faq) -> Faq:
+    """While the intents `file` is the unedited starter, its samples go. Small talk and what was edited since stay."""
+    if is_starter(file):
+        current = _without_samples(current, file, imported)
+    pages = update(current, imported)
+    warnings = *pages.warnings, *_conflicts(pages.current, pages.imported)
+    return replace(join(pages.current, pages.imported), warnings=warnings)
 
 
-def import_faq(
-    imported: Faq, path: Path, *, replace: bool = False, dry_run: bool = False, stored: Faq | None = None
-) -> ImportReport:
-    """Merges into the intents file at `path`, after keeping a backup. Of an unedited starter, only small talk stays.
+def in_place_of(current: Faq, imported: Faq) -> Faq:
+    schema = {key: value for key, value in current.extra.items() if key == _SCHEMA_KEY}
+    return replace(imported, extra={**schema, **imported.extra})
 
-    `stored` is the FAQ that serves while there is no such file. It counts as the file's contents.
-    """
-    with ExitStack() as stack:
-        if not dry_run:
-            stack.enter_context(locked(path))
-        report = _plan(imported, _current(path, replace) if path.exists() else stored or Faq({}), replace)
-        data = dump_faq(report.faq).encode()
-        check_size(len(data), f"With this import, {path.name}")
-        if dry_run or not report.changed:
-            return report
-        backup = keep_backup(path, stored)
-        with replacing(path) as file:
-            file.write(data)
-        return dataclasses.replace(report, backup=backup)
+
+def check_whole(exported: Faq, imported: Faq) -> None:
+    """A sheet that has lost a column would otherwise delete every question or every answer."""
+    for part in ("patterns", "responses"):
+        had, has = (any(getattr(intent, part) for intent in faq.intents.values()) for faq in (exported, imported))
+        if had and not has:
+            raise InputError(f"Nothing was imported: this export has lost all its {part}. Is a column missing?")
+
+
+def check_usable(faq: Faq, warnings: Sequence[str]) -> None:
+    if not has_patterns(faq):
+        raise InputError(" ".join(["Nothing was imported: the FAQ would have no question.", *warnings[:3]]))
+    check_size(len(dump_faq(faq).encode()), "With this import, the intents file")
+    _check_trainable(faq)
+
+
+def is_empty(path: Path) -> bool:
+    """Whether an intents file that cannot serve also has nothing to lose."""
+    try:
+        data = read_file(path)
+        return not data.strip() or not faq_from(load_json(data, path.name), path.name).intents
+    except InputError:
+        return False
 
 
 def keep_backup(path: Path, stored: Faq | None = None) -> Path | None:
@@ -79,50 +77,6 @@ def keep_backup(path: Path, stored: Faq | None = None) -> Path | None:
     return backup
 
 
-def _current(path: Path, replace: bool) -> Faq:
-    try:
-        data = read_file(path)
-        return faq_from(load_json(data, path.name), path.name) if data.strip() else Faq({})
-    except InputError as error:
-        if replace:
-            return Faq({})
-        raise InputError(f"{error}\nNothing was imported. Mend that file, or replace it instead of merging.") from None
-
-
-def _plan(imported: Faq, current: Faq, replace: bool) -> ImportReport:
-    leaves_starter = not replace and is_starter(current)
-    replace = replace or leaves_starter
-    schema = {key: value for key, value in current.extra.items() if key == _SCHEMA_KEY}
-    before = Faq(_small_talk(current, imported) if leaves_starter else {}, extra=schema) if replace else current
-    pages = update(before, imported)
-    base, imported = pages.current, pages.imported
-    # An upload must not be a way to make the bot call a function.
-    new_code = [
-        tag
-        for tag, intent in imported.intents.items()
-        if intent.action and not (tag in current.intents and current.intents[tag].action == intent.action)
-    ]
-    without_code = {tag: dataclasses.replace(imported.intents[tag], action="") for tag in new_code}
-    result = merge(base, dataclasses.replace(imported, intents={**imported.intents, **without_code}))
-    if not has_patterns(result):
-        raise InputError(" ".join(["Nothing was imported: the FAQ would have no question.", *imported.warnings[:3]]))
-    _check_trainable(result)
-    warnings = [*imported.warnings, *pages.warnings, *_conflicts(base, imported)]
-    if new_code:
-        warnings.append(f"Actions are left out, as only the intents file itself can name code: {listed(new_code)}.")
-    added = (after - before for before, after in zip(_counts(base), _counts(result), strict=True))
-    return ImportReport(
-        result,
-        next(added),
-        next(added),
-        next(added),
-        updated=pages.updated,
-        replaced=replace and bool(current.intents),
-        changed=result != dataclasses.replace(current, warnings=()),
-        warnings=capped((*warnings, *warnings_about(result))),
-    )
-
-
 def _check_trainable(faq: Faq) -> None:
     from nlp.training import MAX_EXAMPLES, MAX_INTENTS
 
@@ -136,20 +90,18 @@ def _check_trainable(faq: Faq) -> None:
             )
 
 
-def _small_talk(starter: Faq, imported: Faq) -> dict[str, Intent]:
-    """The starter's greeting, thanks and the like, apart from those that the import has its own intent for."""
+def _without_samples(current: Faq, starter: Faq, imported: Faq) -> Faq:
+    """The greeting, thanks and the like go only where the import has its own intent for them."""
     patterns = {normalise(pattern) for intent in imported.intents.values() for pattern in intent.patterns}
-    return {
-        tag: intent
-        for tag, intent in starter.intents.items()
-        if intent.small_talk and tag not in imported.intents and patterns.isdisjoint(map(normalise, intent.patterns))
-    }
 
+    def stays(intent: Intent) -> bool:
+        has_rival = intent.tag in imported.intents or not patterns.isdisjoint(map(normalise, intent.patterns))
+        return intent != starter.intents.get(intent.tag) or (intent.small_talk and not has_rival)
 
-def _counts(faq: Faq) -> tuple[int, int, int]:
-    intents = faq.intents.values()
-    responses = sum(len(texts) for intent in intents for texts in intent.responses.values())
-    return len(intents), sum(len(intent.patterns) for intent in intents), responses
+    intents = {tag: intent for tag, intent in current.intents.items() if stays(intent)}
+    named = {slot.entity for intent in intents.values() for slot in intent.slots.values()}
+    entities = {name: entity for name, entity in current.entities.items() if name in named}
+    return Faq(intents, (), entities, {key: value for key, value in current.extra.items() if key != FINGERPRINT_KEY})
 
 
 def _conflicts(current: Faq, imported: Faq) -> Iterator[str]:
@@ -160,6 +112,7 @@ def _conflicts(current: Faq, imported: Faq) -> Iterator[str]:
         if old.responses and any(set(texts) - set(old.responses.get(key, ())) for key, texts in new.responses.items()):
             answered_twice.append(tag)
         pairs = [(old.context_set, new.context_set), (old.context_filter, new.context_filter)]
+        pairs += [(old.until, new.until), (", ".join(old.only_in), ", ".join(new.only_in))]
         if any(kept and other and kept != other for kept, other in pairs) or any(
             kept.get(key, other[key]) != other[key]
             for kept, other in ((old.title, new.title), (old.slots, new.slots))
@@ -169,4 +122,4 @@ def _conflicts(current: Faq, imported: Faq) -> Iterator[str]:
     if answered_twice:
         yield f"Old responses stay beside the imported ones, so delete any that is outdated: {listed(answered_twice)}."
     if overruled:
-        yield f"Titles, contexts and slots stay as they were where the import has others: {listed(overruled)}."
+        yield f"Titles, contexts, slots and limits stay as they were where the import has others: {listed(overruled)}."

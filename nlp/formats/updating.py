@@ -16,7 +16,6 @@ class Update:
     """With the page's changed answers."""
     imported: Faq
     """With what is left to merge."""
-    updated: int
     warnings: list[str]
 
 
@@ -36,7 +35,7 @@ def update(current: Faq, imported: Faq) -> Update:
     # A reworded question is known by its answer, and an entry whose tag the team changed by its question.
     by_answer = {_origin(old, "answer"): tag for tag, old in gone.items() if _has_a_telling_answer(old)}
     by_question = {pattern: tag for tag, old in gone.items() for pattern in old.patterns}
-    kept, incoming, overwritten, updated = dict(current.intents), dict(imported.intents), [], 0
+    kept, incoming, overwritten = dict(current.intents), dict(imported.intents), []
     for tag, new in from_page.items():
         former = by_question.get(next(iter(new.patterns), "")) or by_answer.get(_origin(new, "answer"), "")
         if not (old := current.intents.get(tag) or gone.pop(former, None)):
@@ -51,7 +50,6 @@ def update(current: Faq, imported: Faq) -> Update:
             if texts and new.responses != responses and not (is_untouched and _origin(old, "from") in sources):
                 overwritten.append(old.tag)
             responses = new.responses
-        updated += (title, responses) != (old.title, old.responses)
         kept[old.tag] = replace(old, title=title, responses=responses, extra={**old.extra, **new.extra})
     warnings = []
     if overwritten:
@@ -60,7 +58,7 @@ def update(current: Faq, imported: Faq) -> Update:
         )
     if gone:
         warnings.append(f"These are no longer on the page, and stay until you delete them: {listed(gone)}.")
-    return Update(replace(current, intents=kept), replace(imported, intents=incoming), updated, warnings)
+    return Update(replace(current, intents=kept), replace(imported, intents=incoming), warnings)
 
 
 def _is_as_on_the_page(intent: Intent) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.training.examples import exportable, exportable_log, trainable
+from bot.teaching.transfer import exportable
+from bot.training.examples import exportable_log, trainable
 from tests.bot.community import GROUP
 
 QUESTION = "till which hour may one drop by"
@@ -104,7 +105,7 @@ def test_there_is_no_consent_on_discord(bot):
 def test_exports_leave_out_what_may_not_train(bot):
     bot.member.says(QUESTION)
     bot.moderator.says(f"/label 1 hours | {REWORDING}")
-    assert exportable(bot.app.kb, bot.app.settings).intents["hours"].patterns[4:] == (REWORDING,)
+    assert exportable(bot.app.kb).intents["hours"].patterns[4:] == (REWORDING,)
     assert [(row["text"], row["rewording"]) for row in exportable_log(bot.app.db, bot.app.settings)] == [
         (None, REWORDING)
     ]

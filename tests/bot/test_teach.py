@@ -1,7 +1,7 @@
 import copy
 
 from bot.serving.scheduler import Scheduler
-from bot.training.examples import exportable
+from bot.teaching.transfer import exportable
 from nlp.faq.writing import dump_faq
 from tests.bot.community import FAQ
 
@@ -53,7 +53,7 @@ def test_patterns_titles_and_intents_can_be_changed_and_the_history_names_the_au
     bot.moderator.presses(card, "Remove intent")
     assert "three days" not in bot.member.says("refund my order")
     history = bot.moderator.presses(bot.moderator.says("/teach"), "History")
-    assert "telegram:2: removed refund" in history
+    assert "telegram:2 (chat): removed refund" in history
     bot.moderator.presses(history, "1")
     assert bot.member.says("qwzx").text == "Refunds take three days."
 
@@ -81,7 +81,7 @@ def test_the_file_wins_over_a_chat_edit_of_the_same_answer_and_admins_are_told(b
 def test_an_export_takes_over_the_edits_without_a_word(bot):
     bot.moderator.says("/teach Is there parking? | Behind the shop.")
     bot.moderator.says("/teach refund | From chat.")
-    merged = exportable(bot.app.kb, bot.app.settings)
+    merged = exportable(bot.app.kb)
     edit_file(bot, lambda: bot.file.write_text(dump_faq(merged), encoding="utf-8"))
     assert bot.app.kb.current.faq.intents == merged.intents and bot.outbox.sent == []
     edit_file(bot, lambda: bot.write_faq(FAQ))

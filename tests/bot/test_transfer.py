@@ -54,12 +54,13 @@ def log_question(text):
         return str(messages.add(connection, [message])[0][0])
 
 
-def test_the_first_import_makes_the_intents_file_and_needs_no_database():
+def test_the_first_import_makes_the_intents_file_and_a_dry_run_nothing():
+    assert "Would add 1 intent" in myna("import", "hours.csv", "--dry-run").stdout
+    assert not Path("data").exists()
     result = myna("import", "hours.csv")
     assert "Added 1 intent, 1 pattern and 1 response" in result.stdout
     assert 'Columns left out: "owner"' in result.stderr
     assert tags() == ["hours"]
-    assert not Path("data").exists()
 
 
 def test_later_imports_merge_or_replace_and_name_their_backup():

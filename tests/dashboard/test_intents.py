@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.dashboard.intent_form import IntentForm, edits_between
-from bot.knowledge.overlay import with_edits
+from bot.dashboard.intent_form import IntentForm
 from nlp.faq.documents import tidy_text
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import Intent
 from tests.bot.community import FAQ
 from tests.dashboard.browsing import SITE, Tab
 
@@ -170,7 +169,5 @@ drafts = st.builds(
 
 
 @given(drafts, drafts)
-def test_the_edits_between_two_drafts_turn_one_into_the_other(before, after):
-    faq = Faq({"tag": Intent("tag", before.patterns, before.responses, before.title)})
-    edited = with_edits(faq, edits_between("tag", before, after)).intents["tag"]
-    assert (set(edited.patterns), edited.responses, edited.title) == (set(after.patterns), after.responses, after.title)
+def test_a_form_gives_an_intent_what_it_holds(before, after):
+    assert IntentForm.of(after.onto(before.onto(Intent("tag", action="kept")))) == after

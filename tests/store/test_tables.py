@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from adapters.base import Chat, Event, Person
 from bot.people import conversation_of, person_of
-from bot.store import consents, edits, event_queue, labels, messages, models, questions, records, tables, tallies
+from bot.store import consents, event_queue, labels, messages, models, questions, records, tables, tallies
 from bot.store.models import TrainingExample
 from bot.store.records import Dialog, Visitor
 from tests.store.conftest import said
@@ -116,13 +116,6 @@ def test_records_read_as_the_first_release_wrote_them(connection):
     assert records.HANDOVER.get(connection, person_of(event)) == "Ann"
     assert records.TOPIC_SUMMARIES.get(connection) == {4: (2, 5)}
     assert records.NEW_INTENT.get(connection, "blank:0:telegram:2") is None
-
-
-def test_edits_made_together_are_undone_together(connection):
-    kept = edits.Edit("hours", "responses", (ODD,), "ko")
-    edits.add(connection, [kept], "telegram:1")
-    change = edits.add(connection, [edits.Edit("new", "create"), edits.Edit("new", "title", ("New",))], "telegram:1")
-    assert edits.undo(connection, change) and list(edits.active(connection).values()) == [kept]
 
 
 def test_only_the_latest_published_model_versions_are_kept(connect):

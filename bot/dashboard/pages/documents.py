@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 
 from bot.dashboard.context import SignedIn
+from bot.dashboard.pages.history import undo_address
 from bot.store.messages import LARGEST_ID
 from bot.store.records import Note
 from bot.teaching.passages import make_entry
@@ -36,7 +37,7 @@ def passages_for(ctx: SignedIn, message_id: MessageId) -> Response:
 @router.post("/intents/documents/for/{message_id}")
 def adopt(ctx: SignedIn, message_id: MessageId) -> Response:
     app = ctx.app
-    tag, change = make_entry(app.kb, app.labeller, app.library.passage(ctx.field("passage")), message_id, ctx.person)
+    tag, change = make_entry(app.kb, app.labeller, app.library.passage(ctx.field("passage")), message_id, ctx.editor)
     app.trainer.train_if_due()
     note = ctx.say("label.done", id=message_id, tag=tag)
-    return ctx.done(Note(note, f"/intents/undo/{change}" if change else ""), "/inbox")
+    return ctx.done(Note(note, undo_address(change) if change else ""), "/inbox")

@@ -1,4 +1,4 @@
-"""Adding, editing and removing an intent. Its tag is in the query, as a tag may hold any character."""
+"""Adding, editing, renaming and removing an intent. Its tag is in the query, as a tag may hold any character."""
 
 from collections.abc import Sequence
 
@@ -7,20 +7,29 @@ from pydantic import ValidationError
 
 from adapters.markup import plain
 from bot.dashboard.context import PageContext, SignedIn
-from bot.dashboard.intent_form import IntentForm, edits_between
-from bot.dashboard.pages.intents import changes
+from bot.dashboard.intent_form import IntentForm
+from bot.dashboard.pages.history import changed, listed
 from bot.dashboard.rendering import address
 from bot.errors import Refusal
-from bot.knowledge.overlay import with_edits
-from bot.store.edits import Edit
 from bot.store.records import Note
-from bot.teaching import editing
+from bot.teaching import describing, editing
+from bot.teaching.describing import Difference, differences_between
 from bot.teaching.explaining import overlaps
 from nlp.faq.documents import tidy_tag
 from nlp.faq.intents import Intent
+from nlp.faq.merging import merge_intent
 from nlp.language import ANY_LANGUAGE
 
+_CHANGES_SHOWN = 10
+
 router = APIRouter()
+
+
+class _Clash(Exception):
+    """Someone else has changed the very thing that the sender did."""
+
+    def __init__(self, now: Intent, merged: Intent) -> None:
+        self.now, self.merged = now, merged
 
 
 @router.get("/intents/new")
@@ -36,54 +45,104 @@ def create(ctx: SignedIn) -> Response:
     responses = draft.responses.get(ANY_LANGUAGE, ())
     try:
         tag, change = editing.make_intent(
-            app.kb, app.labeller, ids, draft.patterns, responses, ctx.person, tidy_tag(ctx.field("tag"))
+            app.kb, app.labeller, ctx.editor, ids, draft.patterns, responses, ctx.field("tag")
         )
     except Refusal as refusal:
         return _new_page(ctx, ids, draft, plain(ctx.words.refusal(refusal)))
     for labelled in [app.labeller.logged(message_id) for message_id in ids]:
         app.answerer.answer_if_owed(labelled)
-    return _changed(ctx, ctx.say("teach.created"), change, "/inbox" if ids else address("/intents/edit", tag=tag))
+    return changed(ctx, ctx.say("teach.created"), change, "/inbox" if ids else address("/intents/edit", tag=tag))
 
 
 @router.get("/intents/edit")
 def show(ctx: SignedIn, tag: str) -> Response:
-    if not (intent := ctx.app.kb.current.faq.intents.get(tag)):
+    if not (intent := _intent(ctx, tag)):
         return ctx.done(Note(ctx.say("teach.gone")), "/intents")
     return _page(ctx, intent, IntentForm.of(intent), IntentForm.of(intent))
 
 
 @router.post("/intents/edit")
 def save(ctx: SignedIn, tag: str) -> Response:
-    """The form carries the intent as its sender saw it. If it has changed since, they are shown how first."""
-    app, seen, draft = ctx.app, _seen(ctx), _typed(ctx)
-    mine = list(edits_between(tag, seen, draft))
-    with app.db.lock("editing", wait=True):
-        faq = app.kb.refresh().faq
-        if not (intent := faq.intents.get(tag)):
-            return _page(ctx, Intent(tag), seen, draft, ctx.say("web_editor.removed_meanwhile"))
-        now, merged = IntentForm.of(intent), IntentForm.of(with_edits(faq, mine).intents[tag])
-        if merged == now:
-            return ctx.done(Note(ctx.say("web_editor.unchanged")), address("/intents/edit", tag=tag))
-        if theirs := list(edits_between(tag, seen, now)):
-            return _page(ctx, intent, now, merged, ctx.say("web_editor.conflict"), theirs)
-        try:
-            draft.check_languages()
-            if len(draft.title) < len(list(filter(None, ctx.fields("title")))):
-                raise Refusal("web_editor.one_title")
-            change = editing.change(app.kb, mine, ctx.person)
-        except Refusal as refusal:
-            return _page(ctx, intent, seen, draft, plain(ctx.words.refusal(refusal)))
-    return _changed(ctx, ctx.say("teach.saved"), change, address("/intents/edit", tag=tag))
+    """The form carries the intent as its sender saw it, so that only what they changed is saved."""
+    seen, draft = _seen(ctx), _typed(ctx)
+    if not (intent := _intent(ctx, tag)):
+        return _page(ctx, Intent(tag), seen, draft, ctx.say("web_editor.removed_meanwhile"))
+
+    def merging(now: Intent) -> Intent:
+        merged, overruled = merge_intent(seen.onto(now), now, draft.onto(seen.onto(now)))
+        if overruled:
+            raise _Clash(now, merged)
+        return merged
+
+    here = address("/intents/edit", tag=intent.tag)
+    try:
+        draft.check_languages()
+        if len(draft.title) < len(list(filter(None, ctx.fields("title")))):
+            raise Refusal("web_editor.one_title")
+        return changed(ctx, ctx.say("teach.saved"), editing.edit(ctx.app.kb, ctx.editor, intent.tag, merging), here)
+    except _Clash as clash:
+        now, merged, theirs = IntentForm.of(clash.now), IntentForm.of(clash.merged), _theirs(seen, clash.now)
+        return _page(ctx, clash.now, now, merged, ctx.say("web_editor.conflict"), theirs)
+    except Refusal as refusal:
+        problem = plain(ctx.words.refusal(refusal))
+        if refusal.key == "web_editor.unchanged":
+            return ctx.done(Note(problem), here)
+        return _page(ctx, intent, seen, draft, problem)
+
+
+@router.post("/intents/rename")
+def rename(ctx: SignedIn, tag: str) -> Response:
+    """Asks first if the name is taken, as the sender may not know that."""
+    kb, new = ctx.app.kb, tidy_tag(ctx.field("name"))
+    if new != (tag := kb.current_tag(tag)) and new in kb.current.faq.intents and not ctx.field("sure"):
+        caution = ctx.say("rename.would_merge", old=tag, new=new)
+        return _confirm(ctx, tag, ctx.say("rename.merge"), caution, name=new)
+    change = editing.rename(kb, ctx.editor, tag, new)
+    return changed(ctx, plain(describing.renamed(ctx.words, change, new)), change, address("/intents/edit", tag=new))
 
 
 @router.post("/intents/remove")
 def remove(ctx: SignedIn, tag: str) -> Response:
-    if not (intent := ctx.app.kb.current.faq.intents.get(tag)):
+    if not (intent := _intent(ctx, tag)):
         raise Refusal("teach.gone")
-    if theirs := list(edits_between(tag, _seen(ctx), now := IntentForm.of(intent))):
+    if theirs := _theirs(_seen(ctx), intent):
+        now = IntentForm.of(intent)
         return _page(ctx, intent, now, now, ctx.say("web_editor.conflict_removing"), theirs)
-    change = editing.change(ctx.app.kb, [Edit(tag, "remove")], ctx.person)
-    return _changed(ctx, ctx.say("teach.removed", tag=tag), change, "/intents")
+    if not ctx.field("sure") and (count := editing.count_labels(ctx.app.kb, intent.tag)):
+        caution = ctx.say("history.orphans", count=count)
+        return _confirm(ctx, intent.tag, ctx.say("teach.remove"), caution, seen=ctx.field("seen"))
+    change = editing.remove(ctx.app.kb, ctx.editor, intent.tag)
+    return changed(ctx, ctx.say("teach.removed", tag=intent.tag), change, "/intents")
+
+
+def _intent(ctx: PageContext, tag: str) -> Intent | None:
+    tag = ctx.app.kb.current_tag(tag)
+    return ctx.app.kb.current.faq.intents.get(tag)
+
+
+def _lineage(ctx: PageContext, tag: str) -> list[int]:
+    """An intent's id, and those of the intents that were merged into it."""
+    stored = ctx.app.kb.current.stored
+    own = stored.ids.get(tag, stored.next_id)
+    return [own, *(key for key, heir in stored.heirs.items() if heir == own)]
+
+
+def _theirs(seen: IntentForm, now: Intent) -> list[Difference]:
+    return list(differences_between(seen.onto(now), now))
+
+
+def _confirm(ctx: PageContext, tag: str, go_on: str, caution: str, **fields: str) -> Response:
+    return ctx.page(
+        "confirm",
+        409,
+        heading=tag,
+        effect=None,
+        cautions=[caution],
+        action=address(ctx.request.url.path, tag=tag),
+        back=address("/intents/edit", tag=tag),
+        go_on=go_on,
+        fields=fields | {"sure": "yes"},
+    )
 
 
 def _seen(ctx: PageContext) -> IntentForm:
@@ -100,11 +159,6 @@ def _typed(ctx: PageContext) -> IntentForm:
     return IntentForm.typed(ctx.field("patterns"), pairs("response"), pairs("title"))
 
 
-def _changed(ctx: PageContext, text: str, change: int, to: str) -> Response:
-    ctx.app.trainer.train_if_due()
-    return ctx.done(Note(text, f"/intents/undo/{change}"), to)
-
-
 def _new_page(ctx: PageContext, ids: Sequence[int], draft: IntentForm, problem: str = "") -> Response:
     asked = [ctx.app.labeller.logged(message_id) for message_id in ids]
     return ctx.page("new_intent", 400 if problem else 200, asked=asked, draft=draft, problem=problem)
@@ -116,7 +170,7 @@ def _page(
     seen: IntentForm,
     draft: IntentForm,
     problem: str = "",
-    theirs: Sequence[Edit] = (),
+    theirs: Sequence[Difference] = (),
 ) -> Response:
     return ctx.page(
         "intent",
@@ -127,5 +181,5 @@ def _page(
         problem=problem,
         theirs=theirs,
         overlaps=overlaps(ctx.app.kb.current, intent),
-        changes=changes(ctx.app.db, intent.tag),
+        changes=listed(ctx, _CHANGES_SHOWN, of=_lineage(ctx, intent.tag)),
     )

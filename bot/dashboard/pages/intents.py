@@ -1,23 +1,14 @@
-"""The list of intents, trying a question, and the history of changes."""
+"""The list of intents, and trying a question."""
 
-from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
-from sqlalchemy import Row
+from fastapi import APIRouter, Query, Response
 
 from bot.dashboard.context import SignedIn
 from bot.i18n import storable
-from bot.store import edits
-from bot.store.database import Database
-from bot.store.messages import LARGEST_ID
-from bot.store.records import Note
-from bot.teaching import editing
 from bot.teaching.explaining import explain
 
 PAGE = 50
-
-_EDITS_READ = 300
 
 router = APIRouter()
 
@@ -39,22 +30,3 @@ def try_it(ctx: SignedIn, text: str = "") -> Response:
     return ctx.page(
         "try", text=text, explanation=explanation, found=ctx.app.library.search(text), faq=ctx.app.kb.current.faq
     )
-
-
-@router.get("/intents/history")
-def history(ctx: SignedIn) -> Response:
-    return ctx.page("history", changes=changes(ctx.app.db), faq=ctx.app.kb.current.faq)
-
-
-@router.post("/intents/undo/{change}")
-def undo(ctx: SignedIn, change: Annotated[int, Path(ge=1, le=LARGEST_ID)]) -> Response:
-    editing.undo(ctx.app.kb, change)
-    ctx.app.trainer.train_if_due()
-    return ctx.done(Note(ctx.say("teach.undone")))
-
-
-def changes(db: Database, tag: str | None = None) -> list[list[Row[Any]]]:
-    """The latest first, each as its edits in their order."""
-    with db.read() as connection:
-        rows = edits.history(connection, _EDITS_READ, tag)
-    return [list(together)[::-1] for _, together in groupby(rows, lambda row: row.change)]

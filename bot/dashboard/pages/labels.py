@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from bot.dashboard.context import PageContext, SignedIn
 from bot.errors import Refusal
+from bot.store.messages import Message
 from bot.store.records import Note
 from nlp.examples import OFF_TOPIC
 
@@ -19,6 +20,16 @@ def label(ctx: SignedIn) -> Response:
     if not (tag := ctx.field("tag") or ctx.field("typed")):
         raise Refusal("web_inbox.no_intent")
     after = ctx.app.labeller.label_all(ids, tag, ctx.person, ctx.field("rewording") or None, undo_key=number)
+    return _labelled(ctx, after, number)
+
+
+@router.post("/labels/reword")
+def reword(ctx: SignedIn) -> Response:
+    number, tag, text = _undo_number(), ctx.field("tag"), ctx.field("rewording")
+    return _labelled(ctx, [ctx.app.labeller.reword(_chosen(ctx)[0], tag, ctx.person, text, undo_key=number)], number)
+
+
+def _labelled(ctx: PageContext, after: list[Message], number: str) -> Response:
     for message in after:
         ctx.app.answerer.answer_if_owed(message)
     name = ctx.say("review.off_topic") if after[0].label == OFF_TOPIC else after[0].label

@@ -12,17 +12,14 @@ from fastapi import APIRouter, Response
 from starlette.datastructures import UploadFile
 
 from bot.dashboard.context import PageContext, SignedIn
+from bot.dashboard.pages.history import shown, undo_address
 from bot.errors import Refusal
-from bot.knowledge.base import faq_of
-from bot.store import state
-from bot.teaching import faq_file
-from bot.training.examples import exportable
+from bot.teaching.transfer import ImportReport, exportable, import_faq
 from nlp.errors import InputError
 from nlp.faq.documents import MAX_BYTES
 from nlp.faq.intents import Faq
-from nlp.formats import import_faq, read_faq, write_faq
+from nlp.formats import read_faq, write_faq
 from nlp.formats.columns import Column, ColumnChoice, ColumnsError
-from nlp.formats.importing import ImportReport
 from nlp.formats.spreadsheet import Layout, SheetOptions
 
 _TYPES = {
@@ -43,7 +40,7 @@ def show(ctx: SignedIn) -> Response:
 
 @router.post("/intents/transfer", max_body_size=MAX_BYTES + 10_000)
 def upload(ctx: SignedIn) -> Response:
-    """The one place where a running bot writes the intents file. Replacing has no undo here, so it is for admins."""
+    """The one place where a running bot writes the intents file. Replacing the whole FAQ is for admins."""
     app = ctx.app
     replace, dry_run = bool(ctx.field("replace")), bool(ctx.field("preview"))
     if replace:
@@ -56,27 +53,26 @@ def upload(ctx: SignedIn) -> Response:
         ctx.field("intent_column"),
         has_header=not ctx.field("no_header"),
     )
-    with app.db.read() as connection:
-        stored = faq_of(state.get(connection, "faq"))
     try:
         faq = _read(name, data, ctx.field("base_url").strip(), SheetOptions(choice, layouts.append))
-        report = import_faq(faq, app.settings.intents, replace=replace, dry_run=dry_run, stored=stored)
+        report = import_faq(app.kb, app.settings, ctx.person, faq, replace=replace, dry_run=dry_run)
     except ColumnsError as error:
         return _page(ctx, problem=str(error), picker=_picker(name, data, [error.columns]))
     except (InputError, OSError) as error:
         problem = ctx.say("web_transfer.unwritable", cause=error.strerror) if isinstance(error, OSError) else error
         return _page(ctx, problem=str(problem))
     if not dry_run:
-        faq_file.take_in(app.kb, app.settings)
         app.trainer.train_if_due()
     picker = _picker(name, data, [layout.columns for layout in layouts]) if dry_run else None
-    return _page(ctx, report, layouts=layouts, picker=picker)
+    effect, undo = shown(ctx, report.effect.revisions), report.change and undo_address(report.change)
+    updated = sum(bool(revision.after) for revision in report.altered)
+    return _page(ctx, report, layouts=layouts, picker=picker, effect=effect, undo=undo, updated=updated)
 
 
 @router.get("/intents/download/faq.{kind}")
 def download(ctx: SignedIn, kind: Literal["xlsx", "csv", "json"]) -> Response:
     with TemporaryDirectory() as folder:
-        write_faq(exportable(ctx.app.kb, ctx.app.settings), path := Path(folder, f"faq.{kind}"))
+        write_faq(exportable(ctx.app.kb), path := Path(folder, f"faq.{kind}"))
         attachment = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), headers=attachment, media_type=_TYPES[kind])
 

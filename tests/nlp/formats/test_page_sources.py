@@ -2,15 +2,12 @@ import shutil
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
 from nlp.errors import InputError
-from nlp.faq.starter import is_starter
-from nlp.formats import fetching, import_faq, read_faq, write_faq
+from nlp.formats import fetching, read_faq
 
-STARTER = Path(__file__).parents[3] / "intents.json"
 PAGE = "## How do I pay?\nBy card.\n## Can I leave?\nYes.\n"
 
 
@@ -45,21 +42,8 @@ def site():
         server.shutdown()
 
 
-@pytest.fixture
-def bring(tmp_path):
-    def bring(page):
-        (tmp_path / "faq.md").write_text(page)
-        return import_faq(read_faq(tmp_path / "faq.md"), tmp_path / "intents.json")
-
-    return bring
-
-
 def answers(faq):
     return {tag: intent.responses_in([]) for tag, intent in faq.intents.items()}
-
-
-def edit(path, old, new):
-    path.write_text(path.read_text().replace(old, new))
 
 
 def test_an_address_is_followed_and_resolves_the_links(site):
@@ -102,61 +86,6 @@ def test_a_folder_or_zip_of_tags_has_one_answer_in_each_file(tmp_path):
     assert faq.warnings == ('These have no answer, and are left out: "empty".',)
     archive = shutil.make_archive(tmp_path / "tags", "zip", tmp_path / "tags")
     assert read_faq(archive, "https://a.example/tags").intents.keys() == faq.intents.keys()
-
-
-def test_importing_again_replaces_answers_and_keeps_the_teams_patterns(bring, tmp_path):
-    bring(PAGE)
-    assert not bring(PAGE).changed
-    edit(tmp_path / "intents.json", '"How do I pay?"\n', '"How do I pay?", "payment"\n')
-    report = bring("## Is it new?\nNo.\n" + PAGE.replace("card", "cash"))
-    assert answers(report.faq) == {"How do I pay?": ("By cash.",), "Can I leave?": ("Yes.",), "Is it new?": ("No.",)}
-    assert report.faq.intents["How do I pay?"].patterns == ("How do I pay?", "payment")
-    assert (report.new_intents, report.updated, report.warnings) == (1, 1, ())
-
-
-def test_an_edited_answer_stays_until_the_page_changes_it_too(bring, tmp_path):
-    bring(PAGE)
-    edit(tmp_path / "intents.json", "By card.", "By Visa.")
-    assert not bring(PAGE).changed
-    report = bring(PAGE.replace("card", "cash"))
-    assert answers(report.faq)["How do I pay?"] == ("By cash.",)
-    assert "were edited" in report.warnings[0]
-
-
-def test_a_reworded_question_keeps_its_tag_and_a_removed_one_is_reported(bring):
-    answer = "By card, on the first day of each month."
-    bring(PAGE.replace("By card.", answer))
-    report = bring(f"## How can I pay?\n{answer}")
-    assert {tag: intent.title_in([]) for tag, intent in report.faq.intents.items()} == {
-        "How do I pay?": "How can I pay?",
-        "Can I leave?": "Can I leave?",
-    }
-    assert report.warnings == ('These are no longer on the page, and stay until you delete them: "Can I leave?".',)
-    assert answers(bring("## How can I pay?\nBy cash.").faq)["How do I pay?"] == ("By cash.",)
-
-
-def test_a_new_question_with_a_short_old_answer_is_no_rewording(bring):
-    bring(PAGE)
-    assert list(bring(PAGE.replace("Can I leave?", "Is it free?")).faq.intents)[1:] == ["Can I leave?", "Is it free?"]
-
-
-def test_a_page_still_updates_after_a_trip_through_a_spreadsheet(bring, tmp_path):
-    write_faq(bring(PAGE).faq, tmp_path / "faq.csv")
-    import_faq(read_faq(tmp_path / "faq.csv"), tmp_path / "intents.json", replace=True)
-    assert answers(bring(PAGE.replace("card", "cash")).faq)["How do I pay?"] == ("By cash.",)
-
-
-@pytest.mark.skipif(not is_starter(read_faq(STARTER)), reason="the starter was edited")
-def test_of_the_starter_only_the_small_talk_stays(bring, tmp_path):
-    shutil.copy(STARTER, tmp_path)
-    assert list(bring(PAGE).faq.intents) == [
-        "greeting",
-        "thanks",
-        "goodbye",
-        "about_bot",
-        "How do I pay?",
-        "Can I leave?",
-    ]
 
 
 def test_a_heading_may_start_with_a_no_break_space(tmp_path):
