@@ -70,11 +70,11 @@ def labelled_examples(connection: Connection) -> Sequence[Row[Any]]:
     return connection.execute(select(training_examples).where(training_examples.c.message_id > 0)).all()
 
 
-def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any]) -> int:
+def stage(db: Database, data: bytes, author: str, report: Mapping[str, Any], intent_ids: Mapping[str, int]) -> int:
     """Stores a version that nobody sees until it is published. The caller holds the training lock."""
     with db.write() as connection:
         row = {"time": time.time(), "author": author, "state": "partial", "tainted": False, "report": report}
-        row["intent_ids"] = faq.load(connection).ids
+        row["intent_ids"] = intent_ids
         version: int = connection.execute(insert(models).values(row).returning(models.c.id)).scalar_one()
     starts = enumerate(range(0, len(data), _PART))
     rows = ({"model_id": version, "part": part, "archive": data[start : start + _PART]} for part, start in starts)

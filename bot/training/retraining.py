@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.settings import Settings
-from bot.store import labels, models, state
+from bot.store import changes, labels, models, state
 from bot.store.models import TrainingExample
 from bot.training.examples import TrainingSet, gather, unlearn
 from bot.training.reports import Report
@@ -15,6 +15,8 @@ from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC
 from nlp.labelling.gate import Verdict, judge
 from nlp.training import train
+
+_RECENT_CHANGES = 20
 
 
 def retrain(
@@ -41,12 +43,15 @@ def retrain(
         accepted = verdict.accepted or mode == "force" or new is old
         report = _report(old, training_set._replace(examples=new), verdict, accepted)
         report.metrics, report.seconds = dict(candidate.manifest.metrics), time.monotonic() - started
-        report.version = models.stage(kb.db, archive, author, report.model_dump(mode="json")) if accepted else None
+        if accepted:
+            report.version = models.stage(kb.db, archive, author, report.model_dump(mode="json"), knowledge.stored.ids)
+        elif not report.blamed:
+            report.change = _suspect(kb, old)
         with kb.changing() as connection:
             if report.version:
                 models.publish(connection, report.version, new)
                 if mode == "force":
-                    labels.restore(connection, [message for message in labelled if message.set_aside])
+                    labels.restore(connection, [one for one in labelled if one.set_aside and not one.rolled_back])
             labels.set_aside(connection, [message_id for message_id, _ in report.blamed])
             # After a refusal that blames labels, a changed FAQ is trained again without them.
             if new is not old and (accepted or not report.blamed):
@@ -58,6 +63,20 @@ def retrain(
         models.prune(kb.db)
         kb.db.scrub()
         return report
+
+
+def _suspect(kb: KnowledgeBase, learned: Sequence[TrainingExample]) -> int | None:
+    """Of the recent changes to the FAQ, the one that gave most known patterns to another intent, else the last."""
+    tags = {example.text: example.tag for example in learned}
+    with kb.db.read() as connection:
+        recent = [change for change in changes.latest(connection, _RECENT_CHANGES) if not change.undone]
+
+    def moved(change: changes.Change) -> int:
+        edits = [(one.old, one.new) for one in change.revisions if one.part == changes.INTENT]
+        added = [(new.tag, set(new.patterns).difference(old.patterns if old else ())) for old, new in edits if new]
+        return sum(tags.get(pattern, tag) != tag for tag, patterns in added for pattern in patterns)
+
+    return max(recent, key=moved).id if recent else None
 
 
 def _judge(

@@ -56,7 +56,7 @@ def roll_back(kb: KnowledgeBase, settings: Settings, expected: int | None = None
         only_there = set(models.examples_of(connection, undone)).difference(models.examples_of(connection, previous))
         doubted = labels.still_labelled(connection, only_there)
         models.step_back(connection, previous)
-        labels.set_aside(connection, doubted)
+        labels.set_aside(connection, doubted, rolled_back=True)
     return Rollback(undone, previous, len(doubted))
 
 

@@ -1,5 +1,6 @@
 """History, undo, renames and labels, as the team meets them in chat, the dashboard and the command line."""
 
+import copy
 import json
 from datetime import date
 
@@ -7,8 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import cli
+from bot.serving.scheduler import Scheduler
 from bot.store import tallies
 from bot.teaching import faq_file
+from bot.training.examples import trainable
 from tests.bot.community import FAQ
 from tests.dashboard.browsing import Tab
 
@@ -178,6 +181,27 @@ def test_a_stale_undo_or_rewording_does_not_take_someone_elses_label(bot):
 def test_a_rewording_cannot_take_over_another_intents_wording(bot):
     assert "already a wording of hours" in labelled(bot, "qwzx", "refund as Opening hours?")
     assert bot.member.says("opening hours").text == "From 9 to 5."
+
+
+def test_labels_that_were_rolled_back_stay_aside_when_a_later_change_is_forced(bot):
+    labelled(bot, "qwzx", "refund as vbnk vbnk")
+    for command in ("/retrain", "/rollback", "/retrain force"):
+        bot.admin.says(command)
+        bot.settle()
+    assert bot.log()[0].set_aside and not any(one.message_id for one in trainable(bot.app.kb, bot.app.settings))
+
+
+def test_a_refused_faq_is_said_to_be_live_and_can_be_undone_from_the_notice(bot):
+    mixed = copy.deepcopy(FAQ)
+    for place, intent in enumerate(mixed["intents"]):
+        intent["patterns"] = [other["patterns"][place] for other in FAQ["intents"]]
+    save(bot, mixed)
+    bot.moderator.says("/teach greeting | Hi.")
+    bot.app.trainer.catch_up()
+    Scheduler(bot.app).tell_notices()
+    assert "in use all the same" in bot.told()
+    bot.admin.presses(bot.told(), "Undo")
+    assert bot.member.says("opening hours").text == "From 9 to 5." and bot.member.says("hello").text == "Hi."
 
 
 def test_the_command_line_lists_renames_undoes_and_redoes(owner, monkeypatch):

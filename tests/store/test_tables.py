@@ -121,10 +121,10 @@ def test_records_read_as_the_first_release_wrote_them(connection):
 def test_only_the_latest_published_model_versions_are_kept(connect):
     db, archive = connect(), bytes(range(251)) * 2500
     for _ in range(models.KEPT + 2):
-        live = models.stage(db, archive, "myna", {"examples": 1})
+        live = models.stage(db, archive, "myna", {"examples": 1}, {})
         with db.write() as connection:
             models.publish(connection, live, [TrainingExample(ODD, "hours")])
-    abandoned = models.stage(db, archive, "myna", {})
+    abandoned = models.stage(db, archive, "myna", {}, {})
     with db.write() as connection:
         models.step_back(connection, live - 2)
         assert [version.id for version in models.servable(connection)] == [5, 4, 3]
