@@ -5,6 +5,7 @@ from bot.conversation.access import Access
 from bot.conversation.actions import Actions
 from bot.conversation.answering import Answerer
 from bot.conversation.choosing import Rotation
+from bot.conversation.places import Places
 from bot.conversation.small_talk import SmallTalk
 from bot.conversation.team import Team
 from bot.conversation.turns import Sources
@@ -38,7 +39,14 @@ class Myna:
         self.actions = Actions(settings.actions, settings.conversation.action_seconds)
         self.small_talk = SmallTalk(self.db, settings)
         sources = Sources(
-            self.kb, self.catalogue, self.actions, self.library, self.small_talk, Rotation(), settings.conversation
+            self.kb,
+            self.catalogue,
+            self.actions,
+            self.library,
+            self.small_talk,
+            Rotation(),
+            Places(self.kb, self.platforms),
+            settings.conversation,
         )
         self.access = Access(self.kb, settings, self.platforms)
         self.team = Team(self.kb, settings, self.platforms, self.catalogue)

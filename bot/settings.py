@@ -37,6 +37,8 @@ class ConversationSettings(BaseModel):
     human_minutes: float = Field(60, gt=0)
     ping_moderators: bool = False
     action_seconds: float = Field(10, gt=0)
+    typing_seconds: float = Field(3, ge=0, le=20)
+    """How long a message that is not clear by itself waits for the next."""
 
 
 class DashboardSettings(BaseModel):

@@ -40,6 +40,7 @@ def classify(
 ) -> None:
     """Show the intent of each text, or of each line of standard input."""
     from bot.conversation.choosing import classification
+    from bot.conversation.places import NOWHERE
 
     with open_myna(context, trained=True) as app:
         knowledge = app.kb.current
@@ -48,6 +49,7 @@ def classify(
                 if as_json:
                     print_json(classification(app.kb, app.actions, text, guess))
                 else:
+                    guess = NOWHERE.confine(knowledge, text, guess)
                     print(f"{guess.decision:8}{guess.confidence:4.0%}  {one_line(guess.tag)}  {one_line(text)}")
             sys.stdout.flush()
 

@@ -11,11 +11,13 @@ from adapters.base import Button, Event, Reply
 from bot.buttons import button, numbered
 from bot.conversation import replays
 from bot.conversation.access import Access
+from bot.conversation.choosing import Chooser
 from bot.conversation.quoting import page_buttons
+from bot.conversation.reading import Kind, Reader, Reading
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Sources, Turn
 from bot.i18n import Words, lines
 from bot.knowledge.base import KnowledgeBase
-from bot.knowledge.index import answerable, short_id
+from bot.knowledge.index import short_id
 from bot.people import TERMINAL, Role, conversation_of, person_of
 from bot.platforms import Platforms
 from bot.settings import Settings
@@ -27,6 +29,7 @@ from bot.store.records import Dialog, TopicTitle
 from nlp.faq.intents import Intent
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
+from nlp.language import languages
 
 Answer = Callable[[], list[Reply]] | list[Reply]
 """Replies, or a slow function that gives them, so that an action holds up nobody else."""
@@ -43,6 +46,7 @@ class _Heard:
     exchange: Exchange
     turn: Turn
     before: Dialog
+    kind: Kind
 
     @property
     def logged(self) -> bool:
@@ -60,17 +64,34 @@ class Answerer:
         self._platforms = platforms
         self._access = access
         self._sources = sources
+        self._reader = Reader(kb, settings.conversation, platforms, sources.places)
 
     def answer(self, events: Sequence[Event]) -> list[Answer]:
-        """Events of one conversation must come in their order."""
-        heard = self._hear(_with_titles(self._kb.db, events))
-        ids: dict[int, tuple[int, bool]] = {}
-        if any(one.logged for one in heard):
-            with self._kb.db.write() as connection:
-                erased = event_queue.erased(connection, events)
-                if kept := {place: one for place, one in enumerate(heard) if one.logged and not erased[place]}:
-                    ids = dict(zip(kept, self._record(connection, list(kept.values())), strict=True))
-        return [self._answer(one, ids[place][0]) if place in ids else [] for place, one in enumerate(heard)]
+        """Takes each message by itself. Events of one conversation must come in their order."""
+        return self._answers(self._hear(_with_titles(self._kb.db, events)))
+
+    def answer_clear(self, events: Sequence[Event]) -> list[Answer | None]:
+        """Like `answer`, but None for a message that needs `answer_unclear`, and for the rest of its conversation."""
+        heard = self._hear(_with_titles(self._kb.db, events), only_clear=True)
+        answers = self._answers(heard)
+        return [answer if one else None for one, answer in zip(heard, answers, strict=True)]
+
+    def answer_unclear(self, events: Sequence[Event], quiet: float) -> tuple[int, Answer] | float:
+        """How many of a conversation's messages make its next question, and the answer; or the seconds to wait."""
+        reading = self._reader.read(_with_titles(self._kb.db, events), quiet)
+        if not isinstance(reading, Reading):
+            return reading
+        if reading.kind == "tail":
+            return reading.parts, []
+        if reading.kind == "wordless":
+            words = self._sources.catalogue.words(languages("", reading.event.sender.locale))
+            return reading.parts, [Reply(words("talk.words_please"))]
+        return reading.parts, self._answers(self._hear([reading.event], reading))[0]
+
+    def chooser(self, event: Event, wanted: Sequence[str] = ()) -> Chooser:
+        """Tells which intents may be answered, listed or offered where this event happened."""
+        sources = self._sources
+        return Chooser(self._kb.current.faq, bool(sources.actions), wanted, sources.places.of(event))
 
     def answer_with(self, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
         """The answer of an intent that a person chose. `text` is their question, which may hold its slots."""
@@ -124,11 +145,13 @@ class Answerer:
     def answer_if_owed(self, message: Message) -> None:
         with self._kb.db.write() as connection:
             event = records.OWED_ANSWER.pop(connection, str(message.id))
-        intent = self._kb.current.faq.intents.get(message.label)
-        if event and intent and answerable(intent, actions=bool(self._sources.actions)):
+        if event and (intent := self.chooser(event).intent(message.label)):
             self._platforms.reply(event, self.answer_with(event, intent, message.text, message.id))
 
-    def _hear(self, events: Sequence[Event]) -> list[_Heard]:
+    def _hear(
+        self, events: Sequence[Event], read: Reading | None = None, *, only_clear: bool = False
+    ) -> list[_Heard | None]:
+        """`read` is for a single event that the reader has already made sense of."""
         knowledge = self._kb.current
         keys = [conversation_of(event) for event in events]
         with self._kb.db.read() as connection:
@@ -136,30 +159,55 @@ class Answerer:
             handed_over = records.HANDOVER.get_many(connection, [person_of(event) for event in events])
             replayed = replays.find(connection, events)
         contexts = [dialogs[key].context for key in keys]
-        guesses = knowledge.understand([event.text for event in events], contexts)
-        heard = []
+        guesses = [read.guess] if read else knowledge.understand([event.text for event in events], contexts)
+        heard: list[_Heard | None] = []
+        unclear = set()
         for event, key, context, guess, replay in zip(events, keys, contexts, guesses, replayed, strict=True):
-            dialog = replay.dialog if replay else dialogs[key]
-            if dialog.context != context:
+            dialog, muted = replay.dialog if replay else dialogs[key], person_of(event) in handed_over
+            if dialog.context != context and not read:
                 [guess] = knowledge.understand([event.text], [dialog.context])
-            listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
-            mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
-            exchange = Exchange(self._sources, event, dialog, event.text, shadow=mode == "shadow")
-            if person_of(event) in handed_over:
-                turn = Turn("silent", dialog)
-            elif event.addressed or event.opens:
-                turn = exchange.asked(guess)
-            elif replays.is_late(event):
-                turn = Turn("silent", dialog)
-            else:
-                turn = exchange.overheard(guess)
-            turn = exchange.unsaid(turn) if mode == "shadow" else turn
-            if replay:
-                turn = replay.of(turn)
-            else:
-                dialogs[key] = turn.dialog
-            heard.append(_Heard(event, mode, guess, exchange, turn, dialog))
+            if key in unclear or (only_clear and not muted and self._reader.is_needed(event, guess, dialog)):
+                unclear.add(key)
+                heard.append(None)
+                continue
+            one = self._take_turn(read or Reading(event, guess, event.text), dialog, muted=muted)
+            if not replay:
+                dialogs[key] = one.turn.dialog
+            heard.append(replace(one, turn=replay.of(one.turn)) if replay else one)
         return heard
+
+    def _take_turn(self, reading: Reading, dialog: Dialog, *, muted: bool) -> _Heard:
+        knowledge, event = self._kb.current, reading.event
+        listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
+        mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
+        exchange = Exchange(self._sources, event, dialog, reading.text, shadow=mode == "shadow")
+        guess = exchange.place.confine(knowledge, reading.text, reading.guess, dialog.context)
+        if muted:
+            turn = Turn("silent", dialog)
+        elif reading.kind == "objection":
+            turn = exchange.objected()
+        elif event.addressed or event.opens:
+            turn = exchange.asked(guess)
+        elif replays.is_late(event):
+            turn = Turn("silent", dialog)
+        else:
+            turn = exchange.overheard(guess)
+        turn = exchange.unsaid(turn) if mode == "shadow" else turn
+        return _Heard(event, mode, guess, exchange, turn, dialog, reading.kind)
+
+    def _answers(self, heard: Sequence[_Heard | None]) -> list[Answer]:
+        # Talk in a group may have been queued only in case it finished a question.
+        is_heard = self._access.is_heard
+        logged = {place: one for place, one in enumerate(heard) if one and one.logged and is_heard(one.event)}
+        answers: list[Answer] = [[] for _ in heard]
+        if logged:
+            with self._kb.db.write() as connection:
+                erased = event_queue.erased(connection, [one.event for one in logged.values()])
+                kept = {place: one for (place, one), gone in zip(logged.items(), erased, strict=True) if not gone}
+                ids = self._record(connection, list(kept.values())) if kept else []
+            for (place, one), (message_id, _) in zip(kept.items(), ids, strict=True):
+                answers[place] = self._answer(one, message_id)
+        return answers
 
     def _record(self, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
         entries = [self._log_entry(one.event, one.mode, one.guess, one.turn) for one in heard]
@@ -171,10 +219,11 @@ class Answerer:
             replays.remember(connection, one.event, one.before)
             if one.turn.dialog != one.before:
                 save_dialog(connection, self._settings, one.event, one.turn.dialog)
-            if one.turn.follows_up:
+            if one.turn.follows_up or one.kind == "objection":
                 continue
             missed = one.turn.outcome in ("suggested", "unknown", "left")
-            if not self._kb.current.known(entry.text):
+            # A label on a follow-up would give the same answer to those words after any other question.
+            if one.kind == "question" and not self._kb.current.known(entry.text):
                 askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
             counts: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "answered"]
             marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
@@ -215,7 +264,8 @@ def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None)
     if turn.outcome == "answered" and message_id:
         return Reply(turn.text, [verdict_buttons(words, message_id)])
     if turn.outcome == "asked":
-        return Reply(turn.text, [[button(words("button.cancel"), "cancel")]])
+        write = button(words("button.write"), "say", form=True)
+        return Reply(turn.text, [[button(words("button.cancel"), "cancel"), write]])
     titles = {intent.tag: intent.title_in(exchange.languages) for intent in turn.suggestions}
     presses = {tag: ["meant", str(message_id), short_id(tag)] for tag in titles}
     text, rows = turn.text, [[button(title, *presses[tag])] for tag, title in titles.items()]

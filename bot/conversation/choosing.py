@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.conversation.actions import Actions
+from bot.conversation.places import NOWHERE, Place
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.index import answerable
 from nlp.faq.intents import Faq, Intent
@@ -26,11 +27,12 @@ class Chooser:
     actions: bool
     """Whether the operator has named a file of actions."""
     languages: Sequence[str]
+    place: Place = NOWHERE
 
     def intent(self, tag: str) -> Intent | None:
-        """None unless the bot has something to answer with."""
+        """None unless the bot has something to answer with, in this place and today."""
         intent = self.faq.intents.get(tag)
-        return intent if intent and answerable(intent, actions=self.actions) else None
+        return intent if intent and answerable(intent, actions=self.actions) and self.place.offers(intent) else None
 
     def answers(self, guess: Guess) -> list[Intent]:
         """One for each question that was clearly asked. A greeting beside a question needs no answer."""
@@ -61,12 +63,14 @@ class Chooser:
 
 
 def classification(kb: KnowledgeBase, actions: Actions, text: str, guess: Guess) -> dict[str, Any]:
-    """A guess as programs get it, with what the bot would offer."""
-    chooser = Chooser(kb.current.faq, bool(actions), languages(text, ""))
+    """A guess as programs get it, with what the bot would offer. An intent for some places is not even named."""
+    knowledge = kb.current
+    chooser = Chooser(knowledge.faq, bool(actions), languages(text, ""))
+    guess = NOWHERE.confine(knowledge, text, guess)
     second = chooser.second(guess)
     return {
         "text": text,
-        "intent": guess.tag,
+        "intent": "" if NOWHERE.withholds(knowledge, guess.tag) else guess.tag,
         "confidence": round(guess.confidence, 6),
         "decision": guess.decision,
         "suggestions": [intent.tag for intent in chooser.suggestions(guess)],

@@ -9,6 +9,7 @@ from adapters.base import Event
 from adapters.markup import escape
 from bot.conversation.actions import ActionFailed, Actions, Request
 from bot.conversation.choosing import Chooser, Rotation
+from bot.conversation.places import Places
 from bot.conversation.quoting import offer, quote
 from bot.conversation.small_talk import SmallTalk
 from bot.documents.library import Library
@@ -61,6 +62,7 @@ class Sources:
     library: Library
     small_talk: SmallTalk
     rotation: Rotation
+    places: Places
     settings: ConversationSettings
 
 
@@ -72,7 +74,8 @@ class Exchange:
         self._faq = sources.kb.current.faq
         self.languages = languages(text, event.sender.locale)
         self.words: Words = sources.catalogue.words(self.languages)
-        self._chooser = Chooser(self._faq, bool(sources.actions), self.languages)
+        self.place = sources.places.of(event)
+        self._chooser = Chooser(self._faq, bool(sources.actions), self.languages, self.place)
         self._shadow = shadow
         self._in_post = event.chat.post or event.opens
 
@@ -100,6 +103,10 @@ class Exchange:
             if turn.outcome == "answered" and self._start_cooldown(intent):
                 return turn
         return Turn("silent", self._dialog)
+
+    def objected(self) -> Turn:
+        """An answer did not help, so a person is offered."""
+        return Turn("unknown", Dialog(self._dialog.context), self.words("talk.did_not_help"))
 
     def chosen(self, intent: Intent) -> Turn:
         """In a post, which others will find and read, an answer stands under its question."""

@@ -25,7 +25,7 @@ class Question(BaseModel):
 
 class Classification(BaseModel):
     text: str
-    intent: str = Field(description="The best guess, however unlikely.")
+    intent: str = Field(description="The best guess, however unlikely. Empty if `only_in` or `until` rules it out.")
     confidence: float = Field(description="From 0 to 1.")
     decision: Decision
     suggestions: list[str] = Field(description="The intents that the bot would offer, if any.")

@@ -1,9 +1,11 @@
 """Ways to look an intent up. Each is built when first needed, and lasts until the FAQ changes."""
 
 import difflib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
+from itertools import permutations
 
 from bot.errors import Refusal
 from nlp.examples import OFF_TOPIC, Example
@@ -25,6 +27,8 @@ class Index:
     def __init__(self, faq: Faq) -> None:
         self.faq = faq
         self._filters = {tag: intent.context_filter for tag, intent in faq.intents.items() if intent.context_filter}
+        self.limited = frozenset(tag for tag, intent in faq.intents.items() if intent.limited)
+        """The tags that are kept to some places or to a time."""
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -43,6 +47,10 @@ class Index:
     def tags_of_pattern(self, key: str) -> Sequence[str]:
         """Every tag that has this normalised pattern."""
         return self._patterns.get(key, ())
+
+    def versions_of(self, tag: str) -> Sequence[str]:
+        """The intents that answer the same question for other places or times: they share half their patterns."""
+        return self._versions.get(tag, ())
 
     def tag_of_id(self, identifier: str) -> str:
         if identifier not in self._ids:
@@ -72,6 +80,17 @@ class Index:
             if (key := normalise(text)) and tag not in tags.get(key, ()):
                 tags[key] = (*tags.get(key, ()), tag)
         return tags
+
+    @cached_property
+    def _versions(self) -> Mapping[str, Sequence[str]]:
+        sizes = Counter(tag for tags in self._patterns.values() for tag in tags)
+        shared = Counter(pair for tags in self._patterns.values() if tags[1:] for pair in permutations(tags, 2))
+        limits = {tag: (set(intent.only_in), intent.until) for tag, intent in self.faq.intents.items()}
+        versions: dict[str, list[str]] = {}
+        for (tag, other), count in shared.items():
+            if limits[tag] != limits[other] and 2 * count >= min(sizes[tag], sizes[other]):
+                versions.setdefault(tag, []).append(other)
+        return versions
 
     @cached_property
     def _ids(self) -> dict[str, str]:

@@ -20,8 +20,11 @@ _LONGEST_PAUSE = 4
 class Batcher(Generic[T, R]):
     """Items that arrive while one batch is at work make up the next. A lone item never waits for company."""
 
-    def __init__(self, work: Callable[[Sequence[T]], Sequence[R]], size: int) -> None:
-        self._work, self._size = work, size
+    def __init__(
+        self, work: Callable[[Sequence[T]], Sequence[R]], size: int, group: Callable[[T], object] | None = None
+    ) -> None:
+        """A batch grows past its size rather than part two neighbours of one `group`."""
+        self._work, self._size, self._group = work, size, group
         self._waiting: deque[tuple[T, asyncio.Future[R]]] = deque()
         self._thread = ThreadPoolExecutor(1)
         self._draining: asyncio.Task[None] | None = None
@@ -35,7 +38,10 @@ class Batcher(Generic[T, R]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            await self._settle([self._waiting.popleft() for _ in range(min(self._size, len(self._waiting)))])
+            batch = [self._waiting.popleft() for _ in range(min(self._size, len(self._waiting)))]
+            while self._group and self._waiting and self._group(self._waiting[0][0]) == self._group(batch[-1][0]):
+                batch.append(self._waiting.popleft())
+            await self._settle(batch)
 
     async def _settle(self, batch: Sequence[tuple[T, asyncio.Future[R]]]) -> None:
         try:

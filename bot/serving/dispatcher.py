@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-import itertools
 import logging
+import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -71,12 +71,12 @@ class Dispatcher:
         self._threads = ThreadPoolExecutor(48)
         self._storing = Batcher(queue.add, 256)
         self._reading = Batcher(queue.waiting, 256)
-        self._answerers: list[Batcher[Event, Answer]] = [Batcher(app.answerer.answer, 32) for _ in range(ANSWERERS)]
+        self._answerers = [Batcher(app.answerer.answer_clear, 32, conversation_of) for _ in range(ANSWERERS)]
         self._finishing = Batcher(queue.finish, MOST_IN_FLIGHT)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: dict[str, bool] = {}
         """Conversations that have something new, each with whether this process received it."""
-        self._stopping = False
+        self._hurrying = self._stopping = False
         self.cluster = Cluster(app.kb, self._take_up, self._let_go, shared=queue.shared)
         # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
@@ -96,7 +96,9 @@ class Dispatcher:
         return await self._in_thread(lambda: routing.complete(self._app, _sanitised(event)))
 
     async def receive(self, events: Sequence[Event]) -> None:
-        heard = [_sanitised(event) for event in events if self._app.access.is_heard(event)]
+        asking = {conversation_of(event) for event in events if event.addressed}
+        wanted = (event for event in events if self._app.access.is_heard(event) or self._may_go_on(event, asking))
+        heard = list(map(_sanitised, wanted))
         while heard and self._lanes_on[heard[0].platform] >= MOST_LANES:
             await asyncio.sleep(0.05)
         lanes = await asyncio.gather(*map(self._storing.submit, heard))
@@ -128,6 +130,7 @@ class Dispatcher:
 
     async def stop(self, seconds: float) -> None:
         """Answers what it can in the time, and leaves the rest in the queue for the next start."""
+        self._hurrying = True
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.drain(), seconds - 2)
             return
@@ -136,6 +139,12 @@ class Dispatcher:
             async with asyncio.timeout(2):
                 await asyncio.gather(*(places.acquire() for places in [*self._in_flight.values()] * MOST_IN_FLIGHT))
         self._let_go()
+
+    def _may_go_on(self, event: Event, asking: Collection[str]) -> bool:
+        """In a group, people mention the bot in the first part of a question and not in the rest."""
+        conversation = conversation_of(event)
+        is_open = conversation in self._lanes or conversation in asking
+        return is_open and event.kind == "message" and bool(event.text.strip()) and not event.quoted
 
     def _take_up(self, conversation: str) -> None:
         platform = split_key(conversation)[0]
@@ -164,7 +173,7 @@ class Dispatcher:
                 page = (await self._reading.submit(conversation))[:size]
                 if len(page) == size:
                     self._woken.setdefault(conversation, False)
-                if not await self._serve_page(platform, page):
+                if not await self._serve_page(platform, page, is_all=len(page) < size):
                     size = 1  # To find the event at fault.
                     self._woken.setdefault(conversation, False)
         except Exception:
@@ -175,11 +184,10 @@ class Dispatcher:
             self._lanes_on[platform] -= 1
             self.cluster.free(conversation)
 
-    async def _serve_page(self, platform: str, page: Sequence[Entry]) -> bool:
+    async def _serve_page(self, platform: str, page: Sequence[Entry], *, is_all: bool) -> bool:
         """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
         try:
-            for plain, run in itertools.groupby(page, lambda entry: is_plain_question(self._app.access, entry.event)):
-                await (self._serve_questions if plain else self._serve_others)(list(run))
+            await self._serve_entries(page, is_all=is_all)
         except _Erased:
             self._woken.setdefault(page[0].lane, False)
         except Exception as error:
@@ -192,32 +200,84 @@ class Dispatcher:
             return False
         return True
 
-    async def _serve_questions(self, entries: Sequence[Entry]) -> None:
+    async def _serve_entries(self, entries: Sequence[Entry], *, is_all: bool) -> None:
+        """Questions that follow each other are taken together, as they may be the parts of one."""
+        questions: list[Entry] = []
+        for entry in entries:
+            if is_plain_question(self._app.access, entry.event):
+                questions.append(entry)
+                continue
+            if entry.event.kind != "message":
+                await self._serve_questions(questions)
+                questions = []
+            if isinstance(outcome := await self._route(entry), Question):
+                questions.append(entry)
+            else:
+                await self._serve_questions(questions)
+                await (await self._send(entry, outcome))
+                questions = []
+        await self._serve_questions(questions, may_wait=is_all)
+
+    async def _serve_questions(self, entries: Sequence[Entry], *, may_wait: bool = False) -> None:
+        while entries := await self._serve_clear(entries):
+            if not (served := await self._serve_unclear(entries, may_wait=may_wait)):
+                return  # They stay in the queue, and are read again with what has come.
+            entries = entries[served:]
+
+    async def _serve_clear(self, entries: Sequence[Entry]) -> Sequence[Entry]:
+        """Returns the entries from the first that is not clear by itself."""
+        if not entries:
+            return entries
         answerer = self._answerers[hash(conversation_of(entries[0].event)) % ANSWERERS]
         answers = [answerer.submit(entry.event) for entry in entries]
         finishing = []
         try:
-            for entry, pending in zip(entries, answers, strict=True):
+            for place, (entry, pending) in enumerate(zip(entries, answers, strict=True)):
                 try:
-                    replies = await self._in_thread(slow) if callable(slow := await pending) else slow
+                    if (answer := await pending) is None:
+                        return entries[place:]
+                    replies = await self._replies(answer)
                 except Exception:
                     replies = self._apology(entry.event)
                 finishing.append(await self._send(entry, replies))
         finally:
             if finishing:  # Whoever reads this conversation next must not find them waiting.
                 await asyncio.wait(finishing)
+        return ()
 
-    async def _serve_others(self, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            await self._unless_erased(entry)
-            # After a crash, a lost /rollback is better than a second one.
-            if self._app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
-                await self._finishing.submit(entry.id)
-            outcome = await self._handle(entry.event)
-            if isinstance(outcome, Question):
-                await self._serve_questions([entry])
-            else:
-                await (await self._send(entry, outcome))
+    async def _serve_unclear(self, entries: Sequence[Entry], *, may_wait: bool) -> int:
+        """Returns how many entries made the first question, or 0 if another came while it waited for more."""
+        answer = partial(self._app.answerer.answer_unclear, [entry.event for entry in entries])
+        quiet = max(0.0, time.time() - entries[-1].time) if may_wait else math.inf
+        try:
+            while not isinstance(read := await self._in_thread(partial(answer, quiet)), tuple):
+                if await self._is_woken(entries[0].lane, read):
+                    return 0
+                quiet = math.inf
+            count, replies = read[0], await self._replies(read[1])
+        except Exception as error:
+            if is_outage(error):
+                raise
+            count, replies = 1, self._apology(entries[0].event)
+        await asyncio.gather(*[await self._send(entry, []) for entry in entries[: count - 1]])
+        await (await self._send(entries[count - 1], replies))
+        return count
+
+    async def _is_woken(self, lane: str, seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        while lane not in self._woken and time.monotonic() < end and not self._hurrying:
+            await asyncio.sleep(0.05)
+        return lane in self._woken
+
+    async def _replies(self, answer: Answer) -> list[Reply]:
+        return await self._in_thread(answer) if callable(answer) else answer
+
+    async def _route(self, entry: Entry) -> list[Reply] | Question:
+        await self._unless_erased(entry)
+        # After a crash, a lost /rollback is better than a second one.
+        if self._app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
+            await self._finishing.submit(entry.id)
+        return await self._handle(entry.event)
 
     async def _send(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
         """Returns when the replies are sent, with the marking of the event as answered still under way."""

@@ -41,7 +41,7 @@ def is_plain(name: str) -> bool:
 
 def linked_in(markdown: str) -> list[str]:
     """Like `named_in`, for a response that has been filled in."""
-    return list(dict.fromkeys(map(_name, _links(markdown))))
+    return list(dict.fromkeys(map(_name, _links(markdown)))) if f"{FOLDER}/" in markdown else []
 
 
 def without_links(markdown: str, sent: Collection[str]) -> str:

@@ -1,0 +1,63 @@
+"""Reads a short follow-up, such as "and on Windows?", with the question before it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from nlp.faq.intents import Faq, Intent
+from nlp.faq.slots import extract
+from nlp.guess import Guess
+from nlp.text import normalise
+
+Understand = Callable[[Sequence[str]], list[Guess]]
+
+_LONGEST_QUESTION = 200
+_MOST_WORDS = 16
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_LITTLE_WORDS = re.compile(r"\b(?:on|in|for|with|from|to|at|an?|the|my|if|i|is|one|ones)\b")
+
+
+def on_new_subject(faq: Faq, understand: Understand, question: str, tag: str, subject: str) -> Guess | None:
+    """The same question, which `tag` answered, about another subject. None if nothing in the FAQ fits.
+
+    Which words the subject replaces is unknown, so each is tried. An intent is only answered if it names the subject.
+    """
+    if (before := faq.intents.get(tag)) and extract(faq, before, subject):
+        return Guess(tag, 1.0, "answer", certain=False, ranking=((tag, 1.0),), margin=1.0)
+    guesses = understand(_rewordings(question[:_LONGEST_QUESTION], subject))
+    likely = [guess for guess in guesses if guess.decision != "unknown" and guess.tag in faq.intents]
+    likely.sort(key=lambda guess: (guess.decision != "answer", -guess.confidence))
+    if fitting := [guess for guess in likely if _names(_questions(faq.intents[guess.tag]), subject)]:
+        return replace(fitting[0], also=())
+    if before and _names([text for texts in before.responses.values() for text in texts], subject):
+        return next((replace(guess, also=()) for guess in likely if guess.tag == tag), None)
+    return None
+
+
+def on_same_subject(understand: Understand, question: str, tag: str, follow_up: str) -> Guess | None:
+    """Another question about what was just asked about, such as "how long does that take?"."""
+    question = question[:_LONGEST_QUESTION]
+    asked = follow_up.rstrip("?？ ")
+    ends = [question[word.start() :] for word in _WORD.finditer(question)][-4:]
+    guesses = understand([f"{question} {follow_up}", *(f"{asked} {end}" for end in ends)])
+    others = [guess for guess in guesses if guess.decision == "answer" and guess.tag != tag]
+    return max(others, key=lambda guess: guess.confidence, default=None)
+
+
+def _rewordings(question: str, subject: str) -> list[str]:
+    """The question with the subject at its end, and in place of each word or two."""
+    words = list(_WORD.finditer(question))[-_MOST_WORDS:]
+    spans = [(word.start(), last.end()) for place, word in enumerate(words) for last in words[place : place + 2]]
+    swapped = [f"{question[:start]}{subject}{question[end:]}" for start, end in spans]
+    return list(dict.fromkeys([f"{question.rstrip('?？')} {subject}", *swapped]))
+
+
+def _questions(intent: Intent) -> list[str]:
+    return [intent.tag, *intent.title.values(), *intent.patterns]
+
+
+def _names(texts: Sequence[str], subject: str) -> bool:
+    """Whether the texts have a word of the subject, give or take a plural's ending."""
+    written = normalise(" ".join(texts))
+    stems = [word.removesuffix("s") or word for word in _LITTLE_WORDS.sub("", normalise(subject)).split()]
+    return any(re.search(rf"(?<![a-z]){re.escape(stem)}(?![a-z]{{4}})", written) for stem in stems)
