@@ -32,7 +32,7 @@ class Place:
         return here or bool(self.is_member and any(map(self.is_member, intent.only_in)))
 
     def may_be_slow(self, knowledge: Knowledge, guess: Guess, waiting: str) -> bool:
-        """Whether acting on this guess, or on the intent that is `waiting` for a slot, could need a request to the platform."""
+        """Whether acting on this guess, or on the intent that is `waiting` for a slot, may ask the platform."""
         if not self.is_member or not knowledge.index.limited:
             return False
         tags = [guess.tag, *guess.also] if guess.decision == "answer" else [tag for tag, _ in guess.ranking]
@@ -48,12 +48,12 @@ class Place:
             return guess
         blocked = index.out_of_context(context)
         sharing = [tag for tag in index.tags_of_pattern(normalise(text)) if tag not in blocked]
+        versions = [guess.tag, *(tag for tag in index.versions_of(guess.tag) if tag not in blocked)]
         if sharing[1:] and not index.limited.isdisjoint(sharing) and not knowledge.known(text, context):
             tag = self._fittest([intents[tag] for tag in sharing]) or sharing[0]
             guess = Guess(tag, 1.0, "answer", certain=True, ranking=((tag, 1.0),), margin=1.0)
-        elif versions := [tag for tag in index.versions_of(guess.tag) if tag not in blocked]:
-            if fittest := self._fittest([intents[tag] for tag in (guess.tag, *versions)]):
-                guess = _as_one_intent(knowledge, text, guess, fittest, {guess.tag, *versions}, context)
+        elif versions[1:] and (fittest := self._fittest([intents[tag] for tag in versions])):
+            guess = _as_one_intent(knowledge, text, guess, fittest, set(versions), context)
         if guess.decision == "answer" and self.withholds(knowledge, guess.tag):
             if not (also := [tag for tag in guess.also if not self.withholds(knowledge, tag)]):
                 return replace(guess, confidence=0.0, decision="unknown", certain=False, also=())

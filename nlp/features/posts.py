@@ -86,6 +86,17 @@ def questions(message: str) -> list[str]:
     return asked[:_MOST_QUESTIONS] if asked[1:] and any(map(is_asking, asked)) else []
 
 
+def error_lines(log: str) -> list[str]:
+    """The last few lines of a log that tell of trouble. Lines that differ only in numbers and paths count as one."""
+    found: dict[str, str] = {}
+    for line in reversed(log.splitlines()):
+        if _TROUBLE.search(line := line.strip()[:WINDOW]):
+            found.setdefault(_VARYING.sub("", line), line)
+        if len(found) == _MOST_ERRORS:
+            break
+    return list(found.values())[::-1]
+
+
 def _without_marks(code: re.Match[str]) -> str:
     return code[0].replace("?", " ")
 

@@ -166,6 +166,7 @@ class Community:
             locales=folder / "locales",
             **{"model": {"encoder": "none"}}
             | settings
+            | {"conversation": {"typing_seconds": 0} | settings.get("conversation", {})}
             | {platform: staff | settings.get(platform, {}) for platform in PLATFORMS},
         )
         self.start()
