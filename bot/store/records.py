@@ -4,7 +4,7 @@ They are rows of the `memory` table. A record's name and the JSON form of its va
 """
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -13,8 +13,8 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select
 
-from adapters.base import Event, Person
-from bot.people import OPERATOR, split_person
+from adapters.base import BotMessage, Chat, Event, Person
+from bot.people import OPERATOR, join_key, split_person
 from bot.store.database import upsert
 from bot.store.tables import memory
 
@@ -120,6 +120,54 @@ class TopicTitle:
     """The id of the event that it was joined to."""
 
 
+class Posted(NamedTuple):
+    platform: str
+    message: BotMessage
+
+
+@dataclass(frozen=True)
+class Handover:
+    """One member's conversation with the moderators. It holds none of the member's words."""
+
+    id: str
+    platform: str
+    member: Person
+    chat: Chat
+    language: str
+    until: float
+    question: int | None
+    """The member's last logged message before it."""
+    notices: Sequence[Posted] = ()
+    answers: Sequence[str] = ()
+    """What the moderators have replied."""
+
+    @property
+    def person(self) -> str:
+        return f"{self.platform}:{self.member.id}"
+
+    @property
+    def name(self) -> str:
+        return self.member.name or self.member.id
+
+    @property
+    def conversation(self) -> str:
+        return join_key(self.platform, self.member.id, self.chat.id, self.chat.topic)
+
+
+class Relayed(NamedTuple):
+    """A message to the moderators about a hand-over."""
+
+    handover: str
+    posted: Posted
+
+
+class Pointer(NamedTuple):
+    """A list of entries that one person asked for, to send one of them to another."""
+
+    caller: str
+    target: Event
+
+
 class NewIntent(NamedTuple):
     message_ids: list[int]
     patterns: tuple[str, ...]
@@ -187,7 +235,12 @@ DIALOG_BEFORE = Record("before", Dialog, DAY)  # platform:chat:event: the dialog
 TOPIC_TITLE = Record("title", TopicTitle, DAY)  # conversation; lasts as long as a platform keeps a message for us
 COOLDOWN = Record("cooldown", bool)  # place:tag
 SHADOW_COOLDOWN = Record("shadow", bool)  # place:tag
-HANDOVER = Record("human", str)  # person: their name
+HANDOVER = Record("human", str)  # person: their name, while the bot keeps quiet for them
+OPEN_HANDOVER = Record("handover", Handover)  # its id
+ENDED_HANDOVER = Record("handed", Handover, DAY)  # its id; while its answer can be saved
+RELAYED = Record("relayed", Relayed)  # platform:chat:message
+POINTER = Record("pointer", Pointer, HOUR)  # a random key
+OTHER_PARTS = Record("parts", list[BotMessage], 2 * DAY)  # platform:chat:message; Telegram deletes nothing older
 OWED_ANSWER = Record("owed", Event, HOUR)  # message id: the way back to it
 MEMBERSHIP = Record("member", bool, 10 * MINUTE)  # person
 JOINED = Record("joined", bool, HOUR)  # platform:community
