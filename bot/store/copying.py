@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Connection, Table, Text, cast, func, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from bot.store.database import Database
-from bot.store.tables import archives, metadata
+from bot.store.tables import archives, media, metadata
 
 _NUMBERED = [table for table in metadata.sorted_tables if table.autoincrement_column is not None]
 
@@ -39,7 +39,7 @@ def copy_file(source: Path, target: Path) -> None:
 def _from_postgresql(source: Database, target: Database) -> None:
     with source.read().execution_options(isolation_level="REPEATABLE READ") as reading, target.write() as writing:
         for table in metadata.sorted_tables:
-            rows = reading.execute(select(table).execution_options(yield_per=1 if table is archives else 5000))
+            rows = reading.execute(select(table).execution_options(yield_per=1 if table in (archives, media) else 5000))
             for page in rows.partitions():
                 writing.execute(insert(table), [row._asdict() for row in page])
         writing.exec_driver_sql("DELETE FROM sqlite_sequence")

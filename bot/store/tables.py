@@ -193,6 +193,15 @@ generator = Table(
     Column("archive", LargeBinary, nullable=False),
 )
 
+# Copies of the pictures and files in `media/`, each with the time when it was written.
+media = Table(
+    "media",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
 embeddings = Table(
     "embeddings",
     metadata,
