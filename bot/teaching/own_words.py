@@ -4,7 +4,7 @@ Consent makes no difference here. It is to training, and it can be withdrawn.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -12,9 +12,8 @@ from sqlalchemy import Connection
 from bot.errors import Refusal
 from bot.store import labels, messages
 from bot.store.messages import Message
-from nlp.faq.checks import listed
 from nlp.faq.documents import tidy_text
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import Faq
 from nlp.text import normalise
 
 _PASSAGE_BYTES = 50
@@ -43,31 +42,27 @@ def check_not_pasted(connection: Connection, texts: Iterable[str]) -> None:
 
 
 def without_members_words(connection: Connection, imported: Faq, current: Faq) -> tuple[Faq, list[str]]:
-    """An import without the members' messages that an earlier export, or one of the log, put into it, and a warning."""
-    new = list(_shown(imported) - _shown(current))
-    pasted = set(filter(_is_personal, map(tidy_text, messages.written_by_members(connection, new))))
-    unwanted = (pasted | {text for _, text in exported_messages(connection, imported.intents)}).intersection(new)
-    intents, tags = dict(imported.intents), []
+    """An import without the members' messages that an export of Myna 0.1.0, or one of the log, put into it.
+
+    Also returns a warning for each, even where the FAQ has it already.
+    """
+    new = _shown(imported) - _shown(current)
+    pasted = set(filter(_is_personal, map(tidy_text, messages.written_by_members(connection, list(new)))))
+    labelled = {(one.label, tidy_text(one.text)) for one in labels.every(connection) if not one.by_team}
+    intents, warnings = dict(imported.intents), []
     for tag, intent in imported.intents.items():
-        if not unwanted.isdisjoint((*intent.patterns, *intent.title.values())):
+        texts = dict.fromkeys((*intent.patterns, *intent.title.values()))
+        theirs = [text for text in texts if text in pasted or (tag, text) in labelled]
+        for text in theirs:
+            advice = "It is left out" if text in new else "The FAQ has it too, so delete it unless the team wrote it"
+            warnings.append(f'"{text[:80]}" under "{tag}" is a member\'s own message. {advice}.')
+        if unwanted := new.intersection(theirs):
             patterns = tuple(text for text in intent.patterns if text not in unwanted)
             title = {language: text for language, text in intent.title.items() if text not in unwanted}
             intents[tag] = replace(intent, patterns=patterns, title=title)
-            tags.append(tag)
             if not patterns and tag not in current.intents:
                 del intents[tag]
-    told = f"Members' own messages are left out, so delete them from the file too. They stand under: {listed(tags)}."
-    return replace(imported, intents=intents), [told] if tags else []
-
-
-def exported_messages(connection: Connection, intents: Mapping[str, Intent]) -> dict[tuple[str, str], int]:
-    """Patterns that are, letter for letter, a member's message with that intent's label, as exports once wrote them.
-
-    Each tag and pattern comes with the message's id.
-    """
-    patterns = {(tag, pattern) for tag, intent in intents.items() for pattern in intent.patterns}
-    labelled = {(one.label, tidy_text(one.text)): one.id for one in labels.every(connection) if not one.by_team}
-    return {place: message_id for place, message_id in labelled.items() if place in patterns}
+    return replace(imported, intents=intents), warnings
 
 
 def _shown(faq: Faq) -> set[str]:

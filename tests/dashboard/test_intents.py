@@ -126,7 +126,7 @@ def test_an_uploaded_page_answers_and_a_second_upload_updates_it(bot, moderator)
     moderator.open("/intents/transfer")
     moderator.press("Upload", {"file": ("faq.md", b"## Is there parking?\nNo.")})
     page = {"file": ("faq.md", b"## Is there parking?\nSee the [map](map).")}
-    assert "the page changes: 1" in moderator.press("Upload", page, base_url="https://a.example/faq")
+    assert "the upload changes: 1" in moderator.press("Upload", page, base_url="https://a.example/faq")
     assert "https://a.example/map" in bot.member.says("Is there parking?").text
 
 

@@ -51,7 +51,14 @@ def test_they_cannot_be_pasted_into_chat_or_the_editor(bot):
 
 def test_an_earlier_export_or_one_of_the_log_does_not_bring_them_in(bot, tmp_path):
     (tmp_path / "log.csv").write_text(f'text,label\n"{WORDS}",refund\n')
-    assert "Members' own messages" in bring(bot, read_faq(tmp_path / "log.csv")).warnings[0]
+    assert "a member's own message" in bring(bot, read_faq(tmp_path / "log.csv")).warnings[0]
     bot.member.says("Mina here")
     bot.moderator.says("/label 2 refund")
     assert not bring(bot, faq_of({"tag": "refund", "patterns": ["Mina here"]})).change
+
+
+def test_a_dry_run_finds_those_that_the_intents_file_already_has(bot):
+    bot.member.says("opening hours")
+    bot.moderator.says("/label 2 hours")
+    report = transfer.import_faq(bot.app.kb, bot.app.settings, "telegram:1", read_faq(bot.file), dry_run=True)
+    assert report.warnings[0].startswith('"opening hours" under "hours" is a member')
