@@ -15,8 +15,9 @@ Kind = Literal[
     "create", "remove", "rename", "merge", "add_patterns", "remove_patterns", "responses", "title", "settings"
 ]
 
-_LISTED = 5
-_QUOTED = 3
+_LISTED = 4
+_QUOTED = 2
+"""So that the details fit into one message on any platform."""
 
 
 class Difference(NamedTuple):

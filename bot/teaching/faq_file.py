@@ -76,7 +76,11 @@ def write(db: Database, connection: Connection, settings: Settings, before: Stor
     path, version = settings.intents, faq.load(connection).version
     data = dump_faq(version.faq).encode()
     if backup := keep_backup(path, before.version.faq):
-        records.REPLACED_FILE.put(connection, since, _digest(backup.read_bytes()))
+        if backup.read_bytes() == data:  # Only the database's edits go, so the backup has to hold those.
+            with replacing(backup) as file:
+                file.write(dump_faq(before.version.faq).encode())
+        else:
+            records.REPLACED_FILE.put(connection, since, _digest(backup.read_bytes()))
     _remember(connection, data, version)
     with replacing(path) as file:
         file.write(data)

@@ -74,9 +74,11 @@ def import_faq(
 
 def exportable(kb: KnowledgeBase) -> Faq:
     """The FAQ, with the team's own labelled wordings as further patterns, and with a record of its version."""
-    with kb.changing() as connection:  # So that the version is that of these very intents.
-        now = faq.load(connection).version.faq
-        return stamped(now, changes.last_mark(connection), _team_wordings(connection, now))
+    with kb.db.read() as connection:
+        while True:
+            mark, now = changes.last_mark(connection), faq.load(connection).version.faq
+            if mark == changes.last_mark(connection):  # Nobody changed it in between.
+                return stamped(now, mark, _team_wordings(connection, now))
 
 
 def export_to_intents_file(kb: KnowledgeBase, settings: Settings, person: str) -> tuple[Faq, Path | None]:

@@ -62,6 +62,14 @@ def test_copying_the_backup_back_restores_what_was_taught(owner):
     assert owner.answers == before
 
 
+def test_the_backup_restores_what_was_taught_even_if_the_file_stayed_the_same(newcomer):
+    newcomer.imports(PRICE)
+    newcomer.teaches("parking", "Behind.")
+    shutil.copy(newcomer.imports(PRICE, replace=True).backup, newcomer.file)
+    newcomer.restarts()
+    assert list(newcomer.intents) == ["price", "parking"]
+
+
 @pytest.mark.parametrize("replace", [False, True])
 def test_a_row_deleted_from_an_export_is_gone(owner, replace):
     owner.teaches("parking", "Behind.")
