@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from adapters.base import Adapter, Hint, Profile
+from adapters.base import Access, Adapter, Chat, Hint, Profile
 from adapters.settings import DiscordSettings, PlatformSettings, TelegramSettings
 
 
@@ -18,6 +18,8 @@ class Platform:
     adapter: Callable[[Any], Adapter]
     profile: Callable[[Any], Coroutine[Any, Any, Profile]]
     """Asks the platform whose token this is. Raises SetupError."""
+    access: Callable[[Any, Chat, str], Coroutine[Any, Any, Access | None]] | None = None
+    """Asks what the bot may do in a chat, and whether it can ping a role there. Raises SetupError."""
 
     # Ids are opaque texts everywhere else.
     user_id: Callable[[str], str | None]
@@ -49,13 +51,14 @@ class Platform:
 HINTS: dict[Hint, str] = {
     "privacy_mode": "Privacy mode is on, so in groups the bot gets only /ask and replies, not @mentions or /listen. "
     "For those, send /setprivacy to @BotFather, choose Disable, and add the bot to the group again.",
-    "content_intent": "The Message Content Intent is off. Only /listen needs it: "
-    "turn it on in the developer portal, under Bot, and restart Myna.",
+    "content_intent": "The Message Content Intent is off, so in servers the bot reads only commands, forms and "
+    "messages that mention it. It cannot /listen, or read a reply to a slash command's answer or a mention of its "
+    "role. For those, turn it on in the developer portal, under Bot, and restart Myna.",
 }
 
 
-def _late(module: str, name: str) -> Callable[[Any], Any]:
-    return lambda settings: getattr(import_module(module), name)(settings)
+def _late(module: str, name: str) -> Callable[..., Any]:
+    return lambda *arguments: getattr(import_module(module), name)(*arguments)
 
 
 def _numeric_user(text: str) -> str | None:
@@ -77,6 +80,7 @@ PLATFORMS: dict[str, Platform] = {
         settings=TelegramSettings,
         adapter=_late("adapters.telegram.adapter", "TelegramAdapter"),
         profile=_late("adapters.telegram.adapter", "profile"),
+        access=_late("adapters.telegram.adapter", "access"),
         user_id=_numeric_user,
         scarce_group_replies=True,  # 20 a minute.
         cluster_problem=_one_poller,
@@ -89,6 +93,7 @@ PLATFORMS: dict[str, Platform] = {
         settings=DiscordSettings,
         adapter=_late("adapters.discord.adapter", "DiscordAdapter"),
         profile=_late("adapters.discord.adapter", "profile"),
+        access=_late("adapters.discord.adapter", "access"),
         user_id=_numeric_user,
         channel_id=_discord_channel,
         channel_mention="<#{id}>",

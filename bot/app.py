@@ -5,6 +5,7 @@ from bot.conversation.access import Access
 from bot.conversation.actions import Actions
 from bot.conversation.answering import Answerer
 from bot.conversation.choosing import Rotation
+from bot.conversation.handover import Handovers
 from bot.conversation.places import Places
 from bot.conversation.small_talk import SmallTalk
 from bot.conversation.team import Team
@@ -50,6 +51,7 @@ class Myna:
         )
         self.access = Access(self.kb, settings, self.platforms)
         self.team = Team(self.kb, settings, self.platforms, self.catalogue)
+        self.handovers = Handovers(self.db, settings, self.platforms, self.catalogue, self.access, self.team)
         self.answerer = Answerer(self.kb, settings, self.platforms, self.access, sources)
 
     def close(self) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from adapters.base import Reply
+from adapters.base import Chat, Event, Reply
 from bot.commands.context import CommandContext
 from bot.commands.registry import command
+from bot.conversation.team import role_to_ping
 from bot.errors import Refusal
 from bot.i18n import lines, paragraphs
 from bot.people import Role, person_named, person_of, split_person
@@ -49,10 +50,11 @@ def _remove(ctx: CommandContext, person: str) -> Reply:
 def _meet_here(ctx: CommandContext) -> Reply:
     if ctx.event.platform not in ctx.app.settings.platforms:
         raise Refusal("listen.where")
+    warnings = check_rights(ctx, ctx.event, role=role_to_ping(ctx.app.settings, ctx.event.platform))
     with editing_roster(ctx) as team:
         team.moderators_chats[ctx.event.platform] = ctx.event.chat
         team.language = ctx.words.language
-    return Reply(ctx.words("mod.here"))
+    return Reply(paragraphs(ctx.words("mod.here"), *warnings))
 
 
 def _digest(ctx: CommandContext, *, on: bool) -> Reply:
@@ -69,6 +71,18 @@ def _overview(ctx: CommandContext) -> str:
     people |= ctx.knowledge.roster.moderators
     entries = [ctx.words("mod.entry", name=f"{name} ({person})" if name else person) for person, name in people.items()]
     return lines([ctx.words("mod.list"), *entries]) if entries else ctx.words("mod.none")
+
+
+def check_rights(ctx: CommandContext, where: Chat | Event, *, writes: bool = True, role: str = "") -> list[str]:
+    """Refuses a chat where the bot cannot do its work, and returns warnings of what it can do only in part.
+
+    A slash command reaches the bot even from a channel that it may neither see nor write in.
+    """
+    may = ctx.app.platforms.access(ctx.event.platform, where, role)
+    if not may.read or (writes and not may.write):
+        raise Refusal("rights.no_write" if may.read else "rights.no_read")
+    lacking = {"rights.no_attach": writes and not may.attach, "rights.no_ping": role and not may.ping}
+    return [ctx.words(phrase) for phrase, lacks in lacking.items() if lacks]
 
 
 @contextmanager

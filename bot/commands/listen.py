@@ -6,7 +6,7 @@ from typing import get_args
 from adapters.base import Channel, Chat, Reply
 from adapters.registry import PLATFORMS
 from bot.buttons import button
-from bot.commands.admin import editing_roster
+from bot.commands.admin import check_rights, editing_roster
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
 from bot.errors import Refusal
@@ -58,13 +58,16 @@ def _set(ctx: CommandContext, name: str, channel: Channel | None) -> Reply:
     if not (mode := next((mode for mode in _MODES if mode == name), None)):
         raise Refusal("listen.usage")
     platform, here = ctx.event.platform, ctx.event.chat
+    where = Chat(channel.id, here.community) if channel else ctx.event
+    warnings = check_rights(ctx, where, writes=mode == "on") if mode != "off" else []
     with editing_roster(ctx) as team:
         team.listening[place_of(platform, Chat(channel.id) if channel else here)] = mode
+        team.communities[channel.id if channel else here.id] = here.community
         if here.post and channel and channel.id == here.parent:  # The whole forum includes this post.
             team.listening.pop(place_of(platform, here), None)
     deaf = ctx.app.platforms.status(platform).deaf
     warning = ctx.words(f"listen.{deaf}") if deaf and mode != "off" else ""
-    return Reply(paragraphs(_state(ctx, mode, channel), warning))
+    return Reply(paragraphs(_state(ctx, mode, channel), warning, *warnings))
 
 
 def _choices(ctx: CommandContext, channel: Channel | None) -> Reply:

@@ -69,7 +69,11 @@ def forget_me(ctx: CommandContext, platform: str, user: str) -> Reply:
 
 @press("erase", Role.ADMIN, anywhere=True)
 def erase(ctx: CommandContext, platform: str, user: str) -> Reply:
-    erasure = forgetting.forget(ctx.app.kb, ctx.app.settings, f"{platform}:{user}", ctx.event)
+    person, handovers = f"{platform}:{user}", ctx.app.handovers
+    relayed = handovers.copies_for_moderators(person)
+    erasure = forgetting.forget(ctx.app.kb, ctx.app.settings, person, ctx.event)
+    if relayed:
+        ctx.app.tasks.start(lambda: handovers.withdraw(relayed))
     if erasure.retrain:
         ctx.app.trainer.train_if_due()
     left = {
@@ -79,7 +83,11 @@ def erase(ctx: CommandContext, platform: str, user: str) -> Reply:
         "privacy.unreached_copy": bool(erasure.unreached),
     }
     told = ["privacy.erased_so_far" if any(left.values()) else "privacy.erased", *filter(left.get, left)]
-    told += ["privacy.unreached", *["privacy.unreached_server"] * ctx.app.db.shared]
+    told += [
+        *["privacy.withdrawing"] * bool(relayed),
+        "privacy.unreached",
+        *["privacy.unreached_server"] * ctx.app.db.shared,
+    ]
     files = ", ".join(str(file.relative_to(ctx.app.settings.data_dir)) for file in erasure.unreached)
     return Reply(paragraphs(*(ctx.words(key, count=erasure.messages, files=files) for key in told)), mode="replace")
 

@@ -34,6 +34,7 @@ class Command:
     complete: Completer | None
     private: bool
     on_messages: bool
+    member: bool
     anywhere: bool
 
 
@@ -66,12 +67,15 @@ def command(
     complete: Completer | None = None,
     private: bool = False,
     on_messages: bool = False,
+    member: bool = False,
     anywhere: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Its help is the phrase `command.NAME`. With `anywhere` it also works where the bot does not serve."""
 
     def register(handler: Handler) -> Handler:
-        COMMANDS[name] = Command(name, handler, role, argument, required, complete, private, on_messages, anywhere)
+        COMMANDS[name] = Command(
+            name, handler, role, argument, required, complete, private, on_messages, member, anywhere
+        )
         return handler
 
     return register
@@ -99,6 +103,7 @@ def menu(catalogue: Catalogue) -> list[MenuEntry]:
             private=entry.private,
             staff=entry.role > Role.MEMBER,
             on_messages=entry.on_messages,
+            member=entry.member,
         )
         for entry in sorted(COMMANDS.values(), key=lambda entry: entry.role)
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from adapters.base import Event, Reply
 from bot.app import Myna
+from bot.commands import relaying
 from bot.commands.basics import ask
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
@@ -20,8 +21,10 @@ from nlp.text import normalise
 def is_plain_question(access: Access, event: Event) -> bool:
     """Whether `handle` would only call it a `Question`, so that it can be batched with others at once."""
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
-    may_answer_a_prompt = event.chat.private and access.role(event) > Role.MEMBER
-    return asks and bool(event.text.strip()) and not may_answer_a_prompt and access.is_open(event)
+    # It may answer a prompt, or be a moderator's reply in a hand-over.
+    from_staff = (event.chat.private or event.bot_message) and access.role(event) > Role.MEMBER
+    relayed = access.is_relayed(event) or (event.bot_message and access.in_moderators_chat(event))
+    return asks and bool(event.text.strip()) and not from_staff and not relayed and access.is_open(event)
 
 
 def handle(app: Myna, event: Event) -> list[Reply] | Question:
@@ -55,6 +58,8 @@ def _route(ctx: CommandContext) -> Outcome:
         return _command(ctx)
     if event.kind == "press":
         return _press(ctx, event.name)
+    if (relayed := relaying.from_moderator(ctx)) is not None:
+        return relayed
     if prompt and ctx.text:
         return _answer_prompt(ctx, prompt)
     return ask(ctx) if _admit(ctx, Role.MEMBER, anywhere=False) else []

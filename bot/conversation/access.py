@@ -3,7 +3,7 @@
 from adapters.base import Event, Person
 from adapters.registry import PLATFORMS
 from bot.knowledge.base import KnowledgeBase
-from bot.people import TERMINAL, Role, person_of, split_person
+from bot.people import TERMINAL, Role, conversation_of, person_of, split_person
 from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import records
@@ -15,16 +15,28 @@ class Access:
         self._kb = kb
         self._settings = settings
         self._platforms = platforms
+        self.handed_over: frozenset[str] = frozenset()
+        """The conversations that go to the moderators. `Handovers` keeps it current."""
 
     def role(self, event: Event) -> Role:
         return role_of(self._settings, self._kb.current.roster, event.platform, event.sender)
 
     def is_heard(self, event: Event) -> bool:
         """False for what is not meant for the bot, and so must not even be queued."""
-        if event.addressed:
+        if event.addressed or self.is_relayed(event):
             return True
         listening = self._kb.current.roster.listening_in(event.platform, event.chat) != "off"
         return listening and bool(event.text.strip()) and self.is_open(event) and self.role(event) == Role.MEMBER
+
+    def is_relayed(self, event: Event) -> bool:
+        """Whether it belongs to a hand-over. In a group, the member's replies to other people do not."""
+        if not self.handed_over or conversation_of(event) not in self.handed_over:
+            return False
+        return event.addressed or not event.quoted or event.quoted.sender.id == event.sender.id
+
+    def in_moderators_chat(self, event: Event) -> bool:
+        theirs = self._kb.current.roster.moderators_chats.get(event.platform)
+        return theirs is not None and (theirs.id, theirs.topic) == (event.chat.id, event.chat.topic)
 
     def is_open(self, event: Event) -> bool:
         """Whether the settings alone let this event in."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from adapters.base import Event, Reply
+from bot.conversation import handover
 from bot.conversation.access import Access
 from bot.i18n import Words, paragraphs
 from bot.knowledge.base import KnowledgeBase
@@ -31,8 +32,10 @@ def moved(kb: KnowledgeBase, event: Event) -> None:
     with kb.changing() as connection:
         messages.move(connection, event.platform, old, new)
         consents.move(connection, old, new)
+        handover.move(connection, event.platform, old, new)
         team = roster.load(connection)
         team.former_ids[new] = old
+        team.communities[new] = new
         before, after = join_key(event.platform, old, ""), join_key(event.platform, new, "")
         team.listening = {place.replace(before, after): mode for place, mode in team.listening.items()}
         if (chat := team.moderators_chats.get(event.platform)) and chat.id == old:

@@ -1,20 +1,23 @@
-"""Writing to the moderators and the admins unasked, and handing a member over to them while the bot keeps quiet."""
+"""Writing to the moderators and the admins unasked."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import NamedTuple
 
-from adapters.base import Event, Person, Reply
-from adapters.markup import plain
+from adapters.base import Chat, Person, Reply
 from adapters.registry import PLATFORMS
-from bot.buttons import button
-from bot.i18n import Catalogue, Words, lines, shorten
+from bot.i18n import Catalogue, Words
 from bot.knowledge.base import KnowledgeBase
-from bot.people import person_of
 from bot.platforms import Platforms
 from bot.settings import Settings
-from bot.store import messages, records
+from bot.store.records import Posted
 
-_QUOTED = 4
+
+class Told(NamedTuple):
+    messages: Sequence[Posted]
+    """Empty if nobody could be told."""
+    whole: bool
+    """Someone got all of it, with its files."""
 
 
 class Team:
@@ -29,54 +32,32 @@ class Team:
         """In the language that the team has chosen."""
         return self._catalogue.words([self._kb.current.roster.language])
 
-    def tell_moderators(self, platform: str, reply: Reply, *, ping: bool = False) -> bool:
-        """In their chat on this platform, else on another, else to the admins. Returns whether anyone was told."""
+    def tell_moderators(self, platform: str, reply: Reply, *, ping: bool = False, under: Sequence[Posted] = ()) -> Told:
+        """In their chat on this platform, else on another, else to the admins. It replies to one of `under`."""
         chats = self._kb.current.roster.moderators_chats
         for where in sorted(chats, key=lambda other: other != platform):
-            roles = PLATFORMS[where].moderator_roles(self._settings.platforms[where])
-            role = roles[0] if ping and roles else ""
-            if self._platforms.send(where, chats[where], replace(reply, ping_role=role)):
-                return True
-        return self.tell_admins(reply)
+            role = role_to_ping(self._settings, where) if ping else ""
+            if (told := self._tell(where, chats[where], replace(reply, ping_role=role), under)).messages:
+                return told
+        return self.tell_admins(reply, under)
 
-    def tell_admins(self, reply: Reply) -> bool:
-        """Privately, on every connected platform. Returns whether anyone was told."""
-        connected = [
-            (name, listed) for name, listed in self._settings.platforms.items() if name in self._platforms.adapters
-        ]
+    def tell_admins(self, reply: Reply, under: Sequence[Posted] = ()) -> Told:
+        """Privately, on every connected platform."""
         told = [
-            self._platforms.send(name, Person(admin), reply) for name, listed in connected for admin in listed.admins
+            self._tell(name, Person(admin), reply, under)
+            for name, listed in self._settings.platforms.items()
+            if name in self._platforms.adapters
+            for admin in listed.admins
         ]
-        return any(told)
+        return Told([posted for each in told for posted in each.messages], any(each.whole for each in told))
 
-    def hand_over(self, event: Event, note: str = "") -> Literal["told", "waiting", "nobody"]:
-        person, seconds = person_of(event), self._settings.conversation.human_minutes * 60
-        with self._kb.db.write() as connection:
-            name = event.sender.name or event.sender.id
-            if not records.HANDOVER.claim(connection, name, person, person=person, seconds=seconds):
-                return "waiting"
-            exchange = messages.exchange(connection, person, event.chat.id, _QUOTED)
-        words = self.words
-        place = event.chat.title or words("human.in_group" if event.chat.community else "human.in_private")
-        told: list[str] = [
-            words("human.notice", name=event.sender.name, id=event.sender.id, platform=event.platform, place=place)
-        ]
-        for message in exchange:
-            told.append(words("human.said", text=shorten(message.text, 300)))
-            told.append(words("human.replied", text=shorten(plain(message.reply))) if message.reply else "")
-        told.append(words("human.said", text=shorten(note, 500)) if note else "")
-        notice = Reply(lines(told), [[button(words("human.release"), "release", event.platform, event.sender.id)]])
-        if self.tell_moderators(event.platform, notice, ping=self._settings.conversation.ping_moderators):
-            return "told"
-        self.release(person)
-        return "nobody"
+    def _tell(self, platform: str, to: Chat | Person, reply: Reply, under: Sequence[Posted]) -> Told:
+        there = (each.message.id for each in under if (each.platform, each.message.chat.id) == (platform, to.id))
+        sent, whole = self._platforms.post(platform, to, reply, next(there, ""))
+        return Told([Posted(platform, message) for message in sent], whole)
 
-    def release(self, person: str) -> str | None:
-        """Returns the person's name, if they were waiting."""
-        with self._kb.db.write() as connection:
-            return records.HANDOVER.pop(connection, person)
 
-    def waiting(self) -> dict[str, str]:
-        """Names by person."""
-        with self._kb.db.read() as connection:
-            return records.HANDOVER.get_many(connection, records.HANDOVER.holders(connection))
+def role_to_ping(settings: Settings, platform: str) -> str:
+    """The role that hears of a hand-over, if any."""
+    roles = PLATFORMS[platform].moderator_roles(settings.platforms[platform])
+    return roles[0] if settings.conversation.ping_moderators and roles else ""

@@ -4,21 +4,24 @@ import asyncio
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sqlalchemy.exc import DatabaseError
 
-from adapters.base import SetupError
+from adapters.base import Access, Chat, SetupError
 from adapters.registry import HINTS, PLATFORMS
 from bot.conversation.actions import Actions
+from bot.conversation.team import role_to_ping
 from bot.errors import UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import open_model
+from bot.people import split_key
 from bot.settings import Settings, load_settings
-from bot.store import event_queue, models, peers, records
+from bot.store import event_queue, models, peers, records, roster
 from bot.store.database import FILE, Database, database_trouble
+from bot.store.roster import Roster
 from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
@@ -103,6 +106,10 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
         yield Finding("ok", name, f"{profile.username}: {PLATFORMS[name].how_to_reach.format(link=profile.link)}")
         if profile.deaf:
             yield Finding("note", name, HINTS[profile.deaf])
+        if profile.webhook:
+            hook = f"Another program has set a webhook at {profile.webhook}, which takes this bot's messages."
+            fix = "Myna takes them back, but may lose some. Stop that program, or give Myna a token of its own."
+            yield Finding("problem", name, f"{hook} {fix}")
         if not table.admins:
             yield Finding("note", name, f"Nobody is admin. Send the bot /id, and put the number in [{name}] admins.")
     for name in () if served else PLATFORMS:
@@ -124,9 +131,44 @@ def _data(settings: Settings) -> Iterator[Finding]:
         with db.write() as connection:
             records.WRITE_PROBE.put(connection, True)  # Fails where a real write would.
             waiting = event_queue.count(connection)
+            team = roster.load(connection)
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")
         yield from _model(db, settings)
+    for name, table in settings.platforms.items():
+        # A token that does not work has been reported above.
+        with suppress(SetupError):
+            yield from _rights(settings, name, team) if table.token else ()
+
+
+def _rights(settings: Settings, platform: str, team: Roster) -> Iterator[Finding]:
+    """Whether the bot can still do its work in the moderators' chat, and where it listens."""
+
+    def access(chat: Chat, role: str = "") -> Access:
+        ask = PLATFORMS[platform].access
+        return (ask and asyncio.run(ask(settings.platforms[platform], chat, role))) or Access()
+
+    if chat := team.moderators_chats.get(platform):
+        role = role_to_ping(settings, platform)
+        may, where = access(chat, role), f"the moderators' chat ({chat.title or chat.id})"
+        if not (may.read and may.write):
+            fix = "Let it view and send messages there, or send /mod here in another chat."
+            yield Finding("problem", platform, f"The bot cannot write in {where}, so the admins get its news. {fix}")
+        elif role and not may.ping:
+            fix = "Allow anyone to mention that role, or give the bot the Mention Everyone permission there."
+            yield Finding("problem", platform, f"ping_moderators is on, but role {role} cannot be pinged. {fix}")
+        if may.write and not may.attach:
+            yield Finding("note", platform, f"The bot may not attach files in {where}, so no pictures get there.")
+    elif role_to_ping(settings, platform):
+        fix = "Send /mod here in the moderators' channel."
+        yield Finding("note", platform, f"ping_moderators is on, but there is no chat to ping them in. {fix}")
+    for place, mode in team.listening.items():
+        where, number, _ = split_key(place)
+        if where == platform and mode != "off" and (community := team.communities.get(number)):
+            may = access(Chat(number, community))
+            if not may.read or (mode == "on" and not may.write):
+                lack, fix = "write in" if may.read else "see", "Give it that right, or send /listen off for it."
+                yield Finding("problem", platform, f"The bot listens in {number}, but may not {lack} it. {fix}")
 
 
 def _sqlite(db: Database) -> Iterator[Finding]:

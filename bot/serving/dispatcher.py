@@ -17,6 +17,7 @@ from adapters.base import Event, Reply, SetupError, Undeliverable
 from bot.app import Myna
 from bot.commands import routing
 from bot.commands.context import CommandContext
+from bot.commands.correcting import remember_parts
 from bot.commands.registry import Question, menu
 from bot.commands.routing import is_plain_question
 from bot.conversation.access import staff_of
@@ -351,7 +352,10 @@ class Dispatcher:
 
     async def _deliver(self, event: Event, replies: Sequence[Reply]) -> None:
         try:
-            await self._app.platforms.adapters[event.platform].reply(event, replies)
+            sent = await self._app.platforms.adapters[event.platform].reply(event, replies)
+            for reply, parts in zip(replies, sent, strict=False):
+                if reply.buttons and not event.chat.private and (parts[1:] or reply.files):
+                    await self._in_thread(partial(remember_parts, self._app.db, event, reply, parts))
         except Undeliverable as error:
             log.warning("A reply could not be sent on %s: %s", event.platform, error)
             metrics.FAILURES.labels(event.platform, "send").inc()

@@ -33,6 +33,7 @@ class Scheduler:
             (0.5, self._app.kb.refresh),
             (0.5, self.watch_file),
             (1, lambda: self._app.trainer.train_if_due()),
+            (0.5, self._app.handovers.end_overdue),
             (1, self.tell_notices),
             (2, self._app.small_talk.refresh),
             (2, self._app.library.refresh),
@@ -88,8 +89,8 @@ class Scheduler:
                 continue
             with app.db.write() as connection:
                 ours = records.DIGEST_SENT.claim(connection, True, f"{platform}:{now.date()}")
-            if ours and (digest := _digest(app)):
-                app.platforms.send(platform, chat, digest)
+            if ours and (digest := _digest(app)) and not app.platforms.send(platform, chat, digest):
+                app.team.tell_admins(digest)
 
     def _file_state(self) -> object:
         try:

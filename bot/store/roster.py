@@ -22,6 +22,8 @@ class Roster(BaseModel):
     digest: bool = False
     listening: dict[str, Listening] = {}
     """By `place_of`."""
+    communities: dict[str, str] = {}
+    """For each chat in `listening`, its group or server, so that `myna doctor` can ask about it."""
     former_ids: dict[str, str] = {}
     """For a group that the platform gave a new id, its former one, which the config may still list."""
 

@@ -70,9 +70,10 @@ def test_a_member_is_handed_over_and_released(bot):
     bot.root.at(STAFF_ROOM).says("/mod here")
     bot.bob.says("/human")
     bot.ann.says("/human")
+    notice = bot.told()
     assert bot.outbox.sent[-1][0] == STAFF_ROOM.id and bot.ann.says("opening hours") is None
     assert len(bot.root.says("/release").buttons) == 2
-    bot.root.at(STAFF_ROOM).forges(*bot.told().buttons.values())
+    bot.root.at(STAFF_ROOM).presses(notice, "Done")
     assert bot.ann.says("opening hours") and not bot.bob.says("opening hours")
     bot.root.says(f"/release {BOB}")
     assert bot.bob.says("opening hours")
