@@ -1,5 +1,6 @@
 """From texts to sentence vectors."""
 
+import mmap
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,8 @@ from nlp.vectors import unit
 MAX_TOKENS = 128
 _LONGEST_TOKEN = 16
 _THREADS = min(4, os.cpu_count() or 1)
+_LARGE_TABLE = 50_000_000
+_ROWS_KEPT = 300
 _LOADING = threading.Lock()
 
 
@@ -29,6 +32,26 @@ class Encoded(NamedTuple):
     """[tokens, width]: each token's vector after the last of them, without the marks of start and end."""
 
 
+class _WordTable:
+    """Mapped into memory. The system maps many neighbours with each row, so a large table lets go of them often."""
+
+    def __init__(self, path: Path) -> None:
+        stored = np.load(path, mmap_mode="r")
+        with path.open("rb") as file:
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._table = np.frombuffer(self._map, stored.dtype, offset=stored.offset).reshape(stored.shape)
+        self._lets_go = len(self._map) > _LARGE_TABLE and hasattr(mmap, "MADV_DONTNEED")
+        self._read = 0
+
+    def rows(self, ids: list[int]) -> np.ndarray:
+        rows = self._table[ids]
+        self._read += len(ids)
+        if self._lets_go and self._read > _ROWS_KEPT:
+            self._read = 0
+            self._map.madvise(mmap.MADV_DONTNEED)
+        return rows
+
+
 class Encoder:
     """Thread-safe. `load_encoder` makes one."""
 
@@ -36,7 +59,7 @@ class Encoder:
         self.identity = folder.name.partition("-")[0]
         """Encoders with the same identity give the same vectors."""
         self._session = open_session(str(folder / GRAPH))
-        self._words = np.asarray(np.load(folder / WORDS, mmap_mode="r"))
+        self._words = _WordTable(folder / WORDS)
         self._places = np.load(folder / PLACES)
         self._tokenize = _tokenizer(folder)
         self.shape: tuple[int, int] = tuple(self._session.get_outputs()[0].shape[1:])
@@ -77,7 +100,7 @@ class Encoder:
         return ids[:-1][: min(tokens, len(self._places)) - 1] + ids[-1:]
 
     def _vectors_of(self, ids: list[int]) -> np.ndarray:
-        return np.asarray(self._words[ids] + self._places[: len(ids)])[None]
+        return np.asarray(self._words.rows(ids) + self._places[: len(ids)])[None]
 
 
 class Reranker(Encoder):
