@@ -22,6 +22,7 @@ WEATHER = {
     "responses": ["Sunny in {city}."],
 }
 CITIES = {"city": {"values": {"Seoul": [], "Busan": []}}}
+PICTURE = b"\x89PNG\r\n\x1a\n a wet box"
 STEPS = {"tag": "steps", "patterns": ["list every step"], "responses": ["Do the next step.\n\n" * 300]}
 
 
@@ -69,12 +70,12 @@ async def test_a_hand_over_runs_both_ways_across_platforms(start, order):
     await seen(team, "moderators' chat")
     members.command(ANN, "human", "my parcel is wet")
     await seen(members, "told the moderators")
-    members.dm(ANN, "look at this", files={"box.png": b"wet box"})
+    members.dm(ANN, "look at this", files={"box.png": PICTURE})
     notice = await seen(team, "my parcel is wet")
     await seen(team, "look at this")
     while not any(sent.files for sent in team.sent):
         await team.next_reply()
-    assert [list(sent.files.values()) for sent in team.sent if sent.files] == [[b"wet box"]]
+    assert [list(sent.files.values()) for sent in team.sent if sent.files] == [[PICTURE]]
     said = team.reply_to(MODERATOR, notice, "We send a new one.")
     assert (await seen(members, "We send a new one.")).chat == ANN
     assert (await seen(team, "Sent to")).quotes == said.id
