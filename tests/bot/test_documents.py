@@ -12,6 +12,7 @@ from bot.store import documents
 from nlp.documents import search
 from tests.bot.community import GROUP
 from tests.nlp.documents.manual import MANUAL, site, write
+from tests.postgres import url_for
 
 KEPT = "How long does Kiln keep a snapshot?"
 
@@ -97,7 +98,7 @@ def test_what_the_documents_do_not_cover_is_still_unknown(bot):
 
 
 def test_one_tap_makes_a_passage_an_entry_under_its_heading_and_its_text_stays_text(bot):
-    question = "how can I limit the upload speed, asks Bob Smith"
+    question = "how can I limit the upload speed? call me on 555 0100"
     bot.guesses(question, "refund", decision="unknown")
     assert "{name}" in bot.member.says(question)
     card = bot.moderator.says("/review")
@@ -178,6 +179,14 @@ def test_myna_search_indexes_first_and_skips_the_config_and_the_data(docs):
         "text": "Kiln keeps each snapshot for 45 days, and then deletes it. Set keep_days to keep snapshots longer.",
     }
     assert empty == {"text": "", "sure": False, "passages": []} and "Pages: 4" in done.stderr
+
+
+def test_passages_live_in_postgresql_too(community, docs):
+    bot = community(documents={"sources": [str(docs)]}, database_url=url_for("postgresql"))
+    bot.app.library.index_here(len)
+    (docs / "install.md").unlink()
+    bot.guesses(KEPT, "refund", decision="unknown")
+    assert "pages: 3" in updated(bot) and "45 days" in bot.member.says(KEPT)
 
 
 def test_without_sources_nothing_is_loaded(community, monkeypatch):
