@@ -17,7 +17,7 @@ _MOST_WORDS_OF_A_SUBJECT = 4
 _BREAKS_OFF = re.compile(
     r"(?:[,:、]|\.\.\.?|\b(?:an?|the|my|our|your|and|but|or|so|because|if|of|about|to|with|how|i|i'm|i've"
     r"|(?:how|where|when|what|why) (?:do|does|can|is|are|much|long)(?: you| we| it)?|can you|is there)"
-    r"|[는은인한런근]데|그리고|혹시|저기요?|제가|\w[을를]|[려하했되]고|[해어아래]서|[하려되으]면|어떻게"
+    r"|[는은인한런근]데|그리고|혹시|저기요?|제가|\w[을를은는]|\w에서|[려하했되]고|[해어아래]서|[하려되으]면|어떻게"
     r"|就是|但是|可是|然后|因为|那个|请问|想问|问一?下|我想|关于|怎么|如何|我的)$"
 )
 _PREAMBLE = re.compile(

@@ -13,7 +13,7 @@ _Replace = Annotated[bool, typer.Option("--replace", help="Replace a database th
 
 
 def backup(context: typer.Context, file: Annotated[Path, typer.Argument(help="Such as myna-backup.db.")]) -> None:
-    """Copy the FAQ, the log, the labels and the models to one file, also while the bot runs."""
+    """Copy the FAQ with its pictures, the log, the labels and the models to one file, also while the bot runs."""
     from bot.operating.backups import back_up
     from bot.store.database import FILE
 
@@ -22,6 +22,7 @@ def backup(context: typer.Context, file: Annotated[Path, typer.Argument(help="Su
     if not settings.database_url and not (settings.data_dir / FILE).exists():
         raise UserError(f"There is no database in {settings.data_dir}. Run this in the bot's folder, or add --config.")
     with open_myna(context, tolerant=True) as app:
+        app.media.take_in(app.kb.current.index.files)
         back_up(app.db, file)
     print(f"Wrote {file}. It holds members' messages, so keep it private. The config and its tokens are not in it.")
 

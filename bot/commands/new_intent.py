@@ -4,7 +4,7 @@ from adapters.base import Reply
 from bot.buttons import button
 from bot.commands.context import CommandContext
 from bot.commands.registry import press
-from bot.commands.teach import created, patterns_in, responses_in
+from bot.commands.teach import attached, created, patterns_in, responses_in, with_attached
 from bot.i18n import lines, paragraphs, shorten
 from bot.people import Role
 from bot.store import records
@@ -34,7 +34,8 @@ def ask_answer(ctx: CommandContext, source: str, number: int) -> Reply:
 @press("new_answer", Role.MODERATOR)
 def make(ctx: CommandContext, source: str, number: int) -> Reply:
     ids, patterns = ctx.recall(records.NEW_INTENT, f"{source}:{number}")
-    tag, change = editing.make_intent(ctx.app.kb, ctx.app.labeller, ctx.editor, ids, patterns, responses_in(ctx.text))
+    responses = responses_in(with_attached(ctx.text, attached(ctx)))
+    tag, change = editing.make_intent(ctx.app.kb, ctx.app.labeller, ctx.editor, ids, patterns, responses)
     ctx.discard(records.NEW_INTENT, f"{source}:{number}")
     if source == "message":
         ctx.app.answerer.answer_if_owed(ctx.app.labeller.logged(number))

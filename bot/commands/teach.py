@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from adapters.base import Button, Reply
+from adapters.base import LARGEST_FILE, Button, Reply
 from bot.buttons import button, paged
 from bot.commands.context import CommandContext
 from bot.commands.history import undo_button
@@ -13,12 +14,14 @@ from bot.commands.registry import command, press
 from bot.errors import Refusal
 from bot.i18n import lines, paragraphs, shorten
 from bot.knowledge.index import short_id
+from bot.knowledge.media import MEGABYTES
 from bot.people import Role
 from bot.store import records
 from bot.store.changes import Change
-from bot.teaching import describing, editing
+from bot.teaching import describing, editing, limits
 from nlp.faq.documents import tidy_tag
 from nlp.faq.intents import Intent
+from nlp.faq.media import with_links
 from nlp.language import ANY_LANGUAGE, language_code, languages
 from nlp.text import normalise
 
@@ -31,6 +34,12 @@ def teach(ctx: CommandContext) -> Reply:
     name, bar, answer = (part.strip() for part in ctx.text.partition("|"))
     index = ctx.knowledge.index
     intent = index.faq.intents.get(index.find_tag(name) or (bar and ctx.knowledge.known(name)) or "")
+    if links := attached(ctx):
+        if intent and not answer:
+            return _edit(ctx, intent, partial(editing.with_files, links=links))
+        if not bar:
+            raise Refusal("media.for_which")
+        answer = with_attached(answer, links)
     if not bar:
         return show(ctx, short_id(intent.tag)) if intent else browse(ctx, 0)
     if not intent:
@@ -113,7 +122,10 @@ def ask_answer(ctx: CommandContext, identifier: str, language: str) -> Reply:
 
 @press("answer", Role.MODERATOR)
 def set_answer(ctx: CommandContext, identifier: str, language: str) -> Reply:
-    return _answer(ctx, ctx.intent(identifier), ctx.text, language_code(language))
+    intent, links = ctx.intent(identifier), attached(ctx)
+    if links and not ctx.text:
+        return _edit(ctx, intent, partial(editing.with_files, links=links))
+    return _answer(ctx, intent, with_attached(ctx.text, links), language_code(language))
 
 
 @press("ask_title", Role.MODERATOR)
@@ -178,6 +190,25 @@ def responses_in(text: str) -> tuple[str, ...]:
     return _parts(re.split(r"(?m)^[ \t]*(?:-{3,}|—-*)[ \t]*$", text))
 
 
+def attached(ctx: CommandContext) -> list[str]:
+    """Keeps the files of this message, or of the caller's own that it replies to, and returns their links."""
+    event, quoted = ctx.event, ctx.event.quoted
+    # A member's screenshot is theirs, and must not become part of an answer for everyone.
+    is_own = quoted and quoted.sender.id == event.sender.id and not quoted.forwarded
+    links = []
+    for file in event.attachments or (quoted.attachments if quoted and is_own else ()):
+        if file.size > LARGEST_FILE:
+            raise Refusal("media.too_large", name=file.name, megabytes=MEGABYTES)
+        if (data := ctx.app.platforms.fetch(event.platform, file, LARGEST_FILE)) is None:
+            raise Refusal("media.not_fetched", name=file.name)
+        links.append(ctx.app.media.add(file.name, data))
+    return links
+
+
+def with_attached(text: str, links: Sequence[str]) -> str:
+    return "\n---\n".join(with_links(responses_in(text) if text else (), links)) if links else text
+
+
 def _parts(pieces: Sequence[str]) -> tuple[str, ...]:
     if not (parts := tuple(dict.fromkeys(piece.strip() for piece in pieces if piece.strip()))):
         raise Refusal("label.blank")
@@ -237,6 +268,7 @@ def _card(ctx: CommandContext, intent: Intent, note: str, more: Sequence[Button]
         words("teach.card", name=name_of(ctx, intent)),
         lines([words("teach.patterns", count=len(intent.patterns)), *patterns]),
         lines(answers) or words("teach.no_answer"),
+        limits.described(words, intent),
     )
     rows = [
         [
@@ -246,6 +278,7 @@ def _card(ctx: CommandContext, intent: Intent, note: str, more: Sequence[Button]
         [
             button(words("teach.add_patterns"), "ask_patterns", identifier),
             button(words("teach.remove_pattern"), "patterns", identifier, 0),
+            button(words("limits.button"), "limits", identifier),
         ],
         [
             button(words("teach.edit_title"), "ask_title", identifier),

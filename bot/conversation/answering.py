@@ -27,6 +27,7 @@ from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
 from bot.store.records import Dialog, TopicTitle
 from nlp.faq.intents import Intent
+from nlp.faq.media import linked_in
 from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
 from nlp.language import languages
@@ -105,7 +106,7 @@ class Answerer:
                 save_dialog(connection, self._settings, event, turn.dialog)
             if message_id:
                 messages.set_reply(connection, message_id, said)
-        return _reply(event, exchange, replace(turn, text=said), message_id)
+        return self._with_files(_reply(event, exchange, replace(turn, text=said), message_id), turn)
 
     def _log_entry(self, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
         model = self._kb.current.model
@@ -180,7 +181,7 @@ class Answerer:
         knowledge, event = self._kb.current, reading.event
         listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
         mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
-        exchange = Exchange(self._sources, event, dialog, reading.text, shadow=mode == "shadow")
+        exchange = Exchange(self._sources, event, dialog, reading.text, shadow=mode == "shadow", earlier=reading.earlier)
         guess = exchange.place.confine(knowledge, reading.text, reading.guess, dialog.context)
         if muted:
             turn = Turn("silent", dialog)
@@ -241,13 +242,19 @@ class Answerer:
             return []
         if heard.turn.action:
             return partial(self._act, heard, heard.turn.action, message_id)
-        return [_reply(heard.event, heard.exchange, heard.turn, message_id)]
+        reply = _reply(heard.event, heard.exchange, heard.turn, message_id)
+        return (lambda: [self._with_files(reply, heard.turn)]) if linked_in(reply.text) else [reply]
 
     def _act(self, heard: _Heard, action: Callable[[], str], message_id: int) -> list[Reply]:
         text = action()
         with self._kb.db.write() as connection:
             messages.set_reply(connection, message_id, text)
-        return [_reply(heard.event, heard.exchange, replace(heard.turn, text=text), message_id)]
+        turn = replace(heard.turn, text=text)
+        return [self._with_files(_reply(heard.event, heard.exchange, turn, message_id), turn)]
+
+    def _with_files(self, reply: Reply, turn: Turn) -> Reply:
+        intents = self._kb.current.faq.intents
+        return self._sources.media.attach(reply, [intents[tag] for tag in turn.tags if tag in intents])
 
 
 def load_dialog(connection: Connection, event: Event) -> Dialog:

@@ -60,6 +60,8 @@ class Reading:
     """The member's own words, which give the language and the slots."""
     kind: Kind = "question"
     parts: int = 1
+    earlier: Sequence[str] = ()
+    """The questions that a follow-up builds on, oldest first. Their slots hold unless it gives new ones."""
 
 
 class Reader:
@@ -177,8 +179,9 @@ class _Talk:
         if not last or not (tag := self._answered_with(last)) or self.is_exact(event.text):
             return None
         text = event.text
-        asked = (message.text for message in reversed(self._earlier) if not phrasing.new_subject(message.text))
-        question = next(asked, last.text)
+        asked = [message.text for message in self._earlier]
+        start = max((place for place, one in enumerate(asked) if not phrasing.new_subject(one)), default=0)
+        question = asked[start]
         guess = None
         if subject := phrasing.new_subject(text):
             guess = self._on_new_subject(question, tag, subject, text)
@@ -189,7 +192,7 @@ class _Talk:
             guess = guess if guess.decision == "answer" else None
         elif phrasing.refers_back(text) and not self.understand([text])[0].certain:
             guess = follow_ups.on_same_subject(self.understand, question, tag, text)
-        return guess and Reading(event, guess, f"{text} {question}", "follow_up")
+        return guess and Reading(event, guess, text, "follow_up", earlier=asked[start:])
 
     def after_unanswered(self, reading: Reading) -> Reading:
         """Someone who types slowly has had an "I don't know" for the first part of their question."""

@@ -15,6 +15,7 @@ from bot.conversation.small_talk import SmallTalk
 from bot.documents.library import Library
 from bot.i18n import Catalogue, Markdown, Words, paragraphs, shorten, storable
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.media import Media
 from bot.settings import ConversationSettings
 from bot.store import records
 from bot.store.records import Dialog
@@ -63,13 +64,15 @@ class Sources:
     small_talk: SmallTalk
     rotation: Rotation
     places: Places
+    media: Media
     settings: ConversationSettings
 
 
 class Exchange:
     """One person's words, and the bot's side in their language."""
 
-    def __init__(self, sources: Sources, event: Event, dialog: Dialog, text: str, *, shadow: bool = False) -> None:
+    def __init__(self, sources: Sources, event: Event, dialog: Dialog, text: str, *, shadow: bool = False, earlier: Sequence[str] = ()) -> None:
+        self._earlier = earlier
         self._sources, self._event, self._dialog, self._text = sources, event, dialog, text
         self._faq = sources.kb.current.faq
         self.languages = languages(text, event.sender.locale)
@@ -180,7 +183,10 @@ class Exchange:
         return self.words("answer.titled", question=question, answer=Markdown(answer)) if question else answer
 
     def _respond(self, intent: Intent, slots: Mapping[str, str] | None = None) -> Turn:
-        slots, tags = extract(self._faq, intent, self._text) if slots is None else slots, [intent.tag]
+        if slots is None:
+            given = (extract(self._faq, intent, text) for text in (*self._earlier, self._text))
+            slots = {name: value for values in given for name, value in values.items()}
+        tags = [intent.tag]
         if missing := next((name for name, slot in intent.slots.items() if slot.required and name not in slots), None):
             prompt = intent.slots[missing].prompt_in(self.languages)
             text = self._filled(prompt, intent, slots) if prompt else self.words("answer.slot", slot=missing)

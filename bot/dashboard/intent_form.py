@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from bot.errors import Refusal
+from bot.teaching import limits
 from nlp.faq.intents import Intent
 from nlp.faq.reading import LANGUAGE_CODE
 from nlp.language import ANY_LANGUAGE, language_code, language_named
@@ -16,10 +17,12 @@ class IntentForm(BaseModel, frozen=True):
     patterns: tuple[str, ...] = ()
     responses: dict[str, tuple[str, ...]] = {}
     title: dict[str, str] = {}
+    only_in: tuple[str, ...] = ()
+    until: str = ""
 
     @classmethod
     def of(cls, intent: Intent) -> Self:
-        return cls(patterns=intent.patterns, responses=dict(intent.responses), title=dict(intent.title))
+        return cls(patterns=intent.patterns, responses=dict(intent.responses), title=dict(intent.title), only_in=intent.only_in, until=intent.until)
 
     @classmethod
     def typed(cls, patterns: str, responses: Iterable[tuple[str, str]], titles: Iterable[tuple[str, str]]) -> Self:
@@ -37,7 +40,14 @@ class IntentForm(BaseModel, frozen=True):
         spelled = {one_line(text): text for text in (*intent.title.values(), *intent.patterns)}
         patterns = tuple(spelled.get(pattern, pattern) for pattern in self.patterns)
         title = {language: spelled.get(text, text) for language, text in self.title.items()}
-        return replace(intent, patterns=patterns, responses=self.responses, title=title)
+        return replace(intent, patterns=patterns, responses=self.responses, title=title, only_in=self.only_in, until=self.until)
+
+    def check_limits(self, seen: "IntentForm") -> None:
+        """What the file held unreadably may stay, so that it does not keep other edits from being saved."""
+        if self.only_in != seen.only_in:
+            limits.places_in(", ".join(self.only_in))
+        if self.until != seen.until:
+            limits.day_in(self.until)
 
     def check_languages(self) -> None:
         for code in (*self.responses, *self.title):

@@ -10,6 +10,7 @@ from itertools import permutations
 from bot.errors import Refusal
 from nlp.examples import OFF_TOPIC, Example
 from nlp.faq.intents import Faq, Intent
+from nlp.faq.media import named_by
 from nlp.text import normalise
 
 
@@ -33,6 +34,11 @@ class Index:
     @cached_property
     def examples(self) -> list[Example]:
         return self.faq.examples()
+
+    @cached_property
+    def files(self) -> set[str]:
+        """The names in `media/` that any answer has."""
+        return {name for intent in self.faq.intents.values() for name in named_by(intent)}
 
     def out_of_context(self, context: str) -> set[str]:
         return {tag for tag, wanted in self._filters.items() if wanted != context}

@@ -20,12 +20,10 @@ from bot.store import media
 from bot.store.database import Database
 from nlp.errors import InputError
 from nlp.faq.intents import Intent
-from nlp.faq.media import FOLDER, is_plain, link_to, linked_in, named_by, without_links
+from nlp.faq.media import FOLDER, MOST_FILES, is_plain, link_to, linked_in, named_by, without_links
 
 log = logging.getLogger(__name__)
 
-MOST_FILES = 10
-"""In one answer."""
 MEGABYTES = LARGEST_FILE // 1_000_000
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -58,7 +56,7 @@ class Media:
             return media.get(connection, name)
 
     def take_in(self, names: Iterable[str]) -> None:
-        """Copies those of the folder's files that have changed."""
+        """Copies those of these files that have changed in the folder."""
         for name in names:
             self._copy_in(name)
 

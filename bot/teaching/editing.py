@@ -14,6 +14,7 @@ from bot.teaching.labelling import Labeller
 from nlp.examples import OFF_TOPIC
 from nlp.faq.documents import tidy_tag, tidy_text
 from nlp.faq.intents import Intent
+from nlp.faq.media import MOST_FILES, named_in, with_links
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.language import ANY_LANGUAGE
 from nlp.text import normalise
@@ -77,6 +78,12 @@ def check_patterns(kb: KnowledgeBase, labeller: Labeller, ids: Sequence[int], pa
             own_words.check_rewording(message, pattern)
 
 
+def with_files(intent: Intent, links: Sequence[str]) -> Intent:
+    """The intent with these files added to each of its responses."""
+    versions = intent.responses or {ANY_LANGUAGE: ()}
+    return replace(intent, responses={language: with_links(texts, links) for language, texts in versions.items()})
+
+
 def remove(kb: KnowledgeBase, by: Editor, tag: str) -> Change:
     return _apply(kb, by, lambda stored: _with(stored, {_require(stored, tag): None}))
 
@@ -105,6 +112,7 @@ def rename(kb: KnowledgeBase, by: Editor, old: str, new: str) -> Change:
             heir,
             patterns=tuple(dict.fromkeys(heir.patterns + intent.patterns)),
             responses=heir.responses or intent.responses,
+            until=heir.until if heir.responses else heir.until or intent.until,
             slots={**intent.slots, **heir.slots},
         )
         return replace(_with(stored, {key: None, heir_key: joined}), merged_into={key: heir_key})
@@ -137,6 +145,8 @@ def _checked(kb: KnowledgeBase, old: Intent, new: Intent) -> Intent:
         raise Refusal("label.blank")
     if any(len(text) > MAX_RESPONSE_LENGTH for text in written):
         raise Refusal("teach.too_long", limit=MAX_RESPONSE_LENGTH)
+    if any(len(named_in(text)) > MOST_FILES for text in written):
+        raise Refusal("media.too_many", most=MOST_FILES)
     with kb.db.read() as connection:
         own_words.check_not_pasted(connection, asked)
     responses = {language: _tidied(texts) for language, texts in new.responses.items() if texts}

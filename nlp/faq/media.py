@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -11,6 +11,8 @@ from nlp.faq.markup import CODE, to_markdown
 
 FOLDER = "media"
 LONGEST_NAME = 200
+MOST_FILES = 10
+"""In one answer."""
 
 _LINK = re.compile(
     rf"\\.|{CODE}|~~~.+?~~~|(?P<picture>!?)\[(?P<words>(?:\\.|[^\\\[\]]){{0,1000}})\]\( *<?(?:\./)?{FOLDER}/"
@@ -33,6 +35,11 @@ def named_by(intent: Intent) -> list[str]:
     prompts = [prompt for slot in intent.slots.values() for prompt in slot.prompt.values()]
     texts = [*(text for texts in intent.responses.values() for text in texts), *prompts]
     return list(dict.fromkeys(name for text in texts for name in named_in(text)))
+
+
+def with_links(responses: Sequence[str], links: Sequence[str]) -> tuple[str, ...]:
+    """Each response with these files at its end. Files alone make an answer too."""
+    return tuple("\n".join([text, *(link for link in links if link not in text)]).strip() for text in responses or [""])
 
 
 def is_plain(name: str) -> bool:

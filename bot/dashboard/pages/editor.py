@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 from pydantic import ValidationError
+from starlette.datastructures import UploadFile
 
+from adapters.base import LARGEST_FILE
 from adapters.markup import plain
 from bot.dashboard.context import PageContext, SignedIn
 from bot.dashboard.intent_form import IntentForm
@@ -12,11 +14,12 @@ from bot.dashboard.pages.history import changed, listed
 from bot.dashboard.rendering import address
 from bot.errors import Refusal
 from bot.store.records import Note
-from bot.teaching import describing, editing
+from bot.teaching import describing, editing, limits
 from bot.teaching.describing import Difference, differences_between
 from bot.teaching.explaining import overlaps
 from nlp.faq.documents import tidy_tag
 from nlp.faq.intents import Intent
+from nlp.faq.limits import read_last_day, read_places
 from nlp.faq.merging import merge_intent
 from nlp.language import ANY_LANGUAGE
 
@@ -42,8 +45,8 @@ def blank(ctx: SignedIn, message: int = 0, topic: int = 0) -> Response:
 @router.post("/intents/new")
 def create(ctx: SignedIn) -> Response:
     app, ids, draft = ctx.app, ctx.numbers("id"), _typed(ctx)
-    responses = draft.responses.get(ANY_LANGUAGE, ())
     try:
+        responses = _with_upload(ctx, draft).responses.get(ANY_LANGUAGE, ())
         tag, change = editing.make_intent(
             app.kb, app.labeller, ctx.editor, ids, draft.patterns, responses, ctx.field("tag")
         )
@@ -64,7 +67,8 @@ def show(ctx: SignedIn, tag: str) -> Response:
 @router.post("/intents/edit")
 def save(ctx: SignedIn, tag: str) -> Response:
     """The form carries the intent as its sender saw it, so that only what they changed is saved."""
-    seen, draft = _seen(ctx), _typed(ctx)
+    seen = _seen(ctx)
+    draft = _with_limits(ctx, _typed(ctx), seen)
     if not (intent := _intent(ctx, tag)):
         return _page(ctx, Intent(tag), seen, draft, ctx.say("web_editor.removed_meanwhile"))
 
@@ -76,7 +80,9 @@ def save(ctx: SignedIn, tag: str) -> Response:
 
     here = address("/intents/edit", tag=intent.tag)
     try:
+        draft = _with_upload(ctx, draft)
         draft.check_languages()
+        draft.check_limits(seen)
         if len(draft.title) < len(list(filter(None, ctx.fields("title")))):
             raise Refusal("web_editor.one_title")
         return changed(ctx, ctx.say("teach.saved"), editing.edit(ctx.app.kb, ctx.editor, intent.tag, merging), here)
@@ -159,6 +165,20 @@ def _typed(ctx: PageContext) -> IntentForm:
     return IntentForm.typed(ctx.field("patterns"), pairs("response"), pairs("title"))
 
 
+def _with_limits(ctx: PageContext, draft: IntentForm, seen: IntentForm) -> IntentForm:
+    """A form without these fields must not lift a limit."""
+    only_in = read_places(ctx.field("only_in")) if "only_in" in ctx.form else seen.only_in
+    until = read_last_day(ctx.field("until")) if "until" in ctx.form else seen.until
+    return draft.model_copy(update={"only_in": only_in, "until": until})
+
+
+def _with_upload(ctx: PageContext, draft: IntentForm) -> IntentForm:
+    if not isinstance(file := ctx.form.get("file"), UploadFile) or not file.filename:
+        return draft
+    link = ctx.app.media.add(file.filename, file.file.read(LARGEST_FILE + 1))
+    return IntentForm.of(editing.with_files(draft.onto(Intent("")), [link]))
+
+
 def _new_page(ctx: PageContext, ids: Sequence[int], draft: IntentForm, problem: str = "") -> Response:
     asked = [ctx.app.labeller.logged(message_id) for message_id in ids]
     return ctx.page("new_intent", 400 if problem else 200, asked=asked, draft=draft, problem=problem)
@@ -180,6 +200,8 @@ def _page(
         draft=draft,
         problem=problem,
         theirs=theirs,
+        limits=plain(limits.described(ctx.words, intent)),
+        file_problems=list(ctx.app.media.problems([intent])),
         overlaps=overlaps(ctx.app.kb.current, intent),
         changes=listed(ctx, _CHANGES_SHOWN, of=_lineage(ctx, intent.tag)),
     )
