@@ -1,5 +1,7 @@
 """One running Myna: it makes the services and wires them together."""
 
+from functools import partial
+
 from bot.background import BackgroundTasks
 from bot.conversation.access import Access
 from bot.conversation.actions import Actions
@@ -7,17 +9,19 @@ from bot.conversation.answering import Answerer
 from bot.conversation.choosing import Rotation
 from bot.conversation.handover import Handovers
 from bot.conversation.places import Places
+from bot.conversation.reading import Reader
 from bot.conversation.small_talk import SmallTalk
 from bot.conversation.team import Team
 from bot.conversation.turns import Sources
 from bot.documents.library import Library
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.media import Media
 from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.teaching.labelling import Labeller
-from bot.teaching.review import ReviewQueue
+from bot.teaching.review import ReviewQueue, rate
 from bot.training.trainer import Trainer
 
 
@@ -39,6 +43,7 @@ class Myna:
         self.library = Library(self.db, settings, self.tasks)
         self.actions = Actions(settings.actions, settings.conversation.action_seconds)
         self.small_talk = SmallTalk(self.db, settings)
+        self.media = Media(self.db, settings.intents)
         sources = Sources(
             self.kb,
             self.catalogue,
@@ -47,12 +52,15 @@ class Myna:
             self.small_talk,
             Rotation(),
             Places(self.kb, self.platforms),
+            self.media,
             settings.conversation,
         )
         self.access = Access(self.kb, settings, self.platforms)
         self.team = Team(self.kb, settings, self.platforms, self.catalogue)
         self.handovers = Handovers(self.db, settings, self.platforms, self.catalogue, self.access, self.team)
-        self.answerer = Answerer(self.kb, settings, self.platforms, self.access, sources)
+        rate_wrong = partial(rate, self.db, helped=False)
+        reader = Reader(self.kb, settings.conversation, self.platforms, sources.places, rate_wrong)
+        self.answerer = Answerer(self.kb, settings, self.platforms, self.access, sources, reader)
 
     def close(self) -> None:
         self.platforms.close()

@@ -60,7 +60,7 @@ def _route(ctx: CommandContext) -> Outcome:
         return _press(ctx, event.name)
     if (relayed := relaying.from_moderator(ctx)) is not None:
         return relayed
-    if prompt and ctx.text:
+    if prompt and (ctx.text or event.attachments):
         return _answer_prompt(ctx, prompt)
     return ask(ctx) if _admit(ctx, Role.MEMBER, anywhere=False) else []
 

@@ -58,14 +58,20 @@ class _Heard:
 
 class Answerer:
     def __init__(
-        self, kb: KnowledgeBase, settings: Settings, platforms: Platforms, access: Access, sources: Sources
+        self,
+        kb: KnowledgeBase,
+        settings: Settings,
+        platforms: Platforms,
+        access: Access,
+        sources: Sources,
+        reader: Reader,
     ) -> None:
         self._kb = kb
         self._settings = settings
         self._platforms = platforms
         self._access = access
         self._sources = sources
-        self._reader = Reader(kb, settings.conversation, platforms, sources.places)
+        self._reader = reader
 
     def answer(self, events: Sequence[Event]) -> list[Answer]:
         """Takes each message by itself. Events of one conversation must come in their order."""
@@ -181,7 +187,9 @@ class Answerer:
         knowledge, event = self._kb.current, reading.event
         listening = "asked" if event.addressed else knowledge.roster.listening_in(event.platform, event.chat)
         mode: Mode = "asked" if listening == "asked" else "overheard" if listening == "on" else "shadow"
-        exchange = Exchange(self._sources, event, dialog, reading.text, shadow=mode == "shadow", earlier=reading.earlier)
+        exchange = Exchange(
+            self._sources, event, dialog, reading.text, shadow=mode == "shadow", earlier=reading.earlier
+        )
         guess = exchange.place.confine(knowledge, reading.text, reading.guess, dialog.context)
         if muted:
             turn = Turn("silent", dialog)

@@ -4,7 +4,7 @@ A clear message never comes here. These may wait for the next message or for the
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import partial
@@ -16,6 +16,7 @@ from bot.conversation import follow_ups
 from bot.conversation.places import Places
 from bot.i18n import storable
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.snapshot import Knowledge
 from bot.people import TERMINAL, conversation_of, person_of
 from bot.platforms import Platforms
 from bot.settings import ConversationSettings
@@ -23,7 +24,6 @@ from bot.store import messages, records
 from bot.store.documents import QUOTE
 from bot.store.messages import Message
 from bot.store.records import Dialog
-from bot.teaching import review
 from nlp import phrasing
 from nlp.errors import InputError
 from nlp.faq.documents import decode
@@ -62,10 +62,20 @@ class Reading:
     parts: int = 1
     earlier: Sequence[str] = ()
     """The questions that a follow-up builds on, oldest first. Their slots hold unless it gives new ones."""
+    objects_to: Message | None = None
+    """Their own question, whose answer they say did not help."""
 
 
 class Reader:
-    def __init__(self, kb: KnowledgeBase, settings: ConversationSettings, platforms: Platforms, places: Places) -> None:
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        settings: ConversationSettings,
+        platforms: Platforms,
+        places: Places,
+        rate_wrong: Callable[[Message], None],
+    ) -> None:
+        self._rate_wrong = rate_wrong
         self._kb = kb
         self._settings = settings
         self._platforms = platforms
@@ -98,9 +108,11 @@ class Reader:
         # After a crash, the log may hold these very messages.
         ids = {event.id for event in events}
         earlier = [message for message in earlier if message.mode != "shadow" and message.event not in ids]
-        talk = _Talk(self._kb, dialog.context, earlier, self._settings.context_minutes * 60)
+        talk = _Talk(self._kb.current, dialog.context, earlier, self._settings.context_minutes * 60)
         first = events[0]
         if not (dialog.tag or first.opens or _has_log(first)) and (reading := talk.leaning_on_earlier(first)):
+            if reading.objects_to:
+                self._rate_wrong(reading.objects_to)
             return reading
         for count in range(1, len(events) + 1):
             reading, last = talk.joined(events[:count]), events[count - 1]
@@ -143,8 +155,8 @@ class Reader:
 class _Talk:
     """What one person has lately said in one chat, oldest first."""
 
-    def __init__(self, kb: KnowledgeBase, context: str, earlier: Sequence[Message], remembered: float) -> None:
-        self._db, self._knowledge, self._context, self._earlier = kb.db, kb.current, context, earlier
+    def __init__(self, knowledge: Knowledge, context: str, earlier: Sequence[Message], remembered: float) -> None:
+        self._knowledge, self._context, self._earlier = knowledge, context, earlier
         self._remembered = remembered
 
     def understand(self, texts: Sequence[str]) -> list[Guess]:
@@ -192,7 +204,7 @@ class _Talk:
             guess = guess if guess.decision == "answer" else None
         elif phrasing.refers_back(text) and not self.understand([text])[0].certain:
             guess = follow_ups.on_same_subject(self.understand, question, tag, text)
-        return guess and Reading(event, guess, text, "follow_up", earlier=asked[start:])
+        return Reading(event, guess, text, "follow_up", earlier=asked[start:]) if guess else None
 
     def after_unanswered(self, reading: Reading) -> Reading:
         """Someone who types slowly has had an "I don't know" for the first part of their question."""
@@ -214,18 +226,16 @@ class _Talk:
         return replace(alone, decision="suggest", certain=False) if doubtful else None
 
     def _objection(self, event: Event, rest: str) -> Reading | None:
-        """It counts as the asker's 👎. The FAQ may have a next step for it, or for what else the message says."""
+        """The FAQ may have a next step for it, or for what else the message says."""
         answer = self._replied_to(event)
         if not answer and not (event.bot_message and not rest):
             return None
-        if answer:
-            review.rate(self._db, answer, helped=False)
         given = self._answered_with(answer) if answer else ""
         [guess] = self.understand([event.text if self.is_exact(event.text) or not rest else rest])
         has_more = guess.decision == "answer" and (rest or self.is_exact(event.text))
         if has_more and guess.tag != given and not self._is_small_talk(guess.tag):
-            return Reading(event, guess, event.text)
-        return Reading(event, replace(_NO_GUESS, tag=given), event.text, "objection")
+            return Reading(event, guess, event.text, objects_to=answer)
+        return Reading(event, replace(_NO_GUESS, tag=given), event.text, "objection", objects_to=answer)
 
     def _replied_to(self, event: Event) -> Message | None:
         """Their question whose answer they reply to. Without a reply's text to go by, the one just answered."""

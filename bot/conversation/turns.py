@@ -71,7 +71,16 @@ class Sources:
 class Exchange:
     """One person's words, and the bot's side in their language."""
 
-    def __init__(self, sources: Sources, event: Event, dialog: Dialog, text: str, *, shadow: bool = False, earlier: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        event: Event,
+        dialog: Dialog,
+        text: str,
+        *,
+        shadow: bool = False,
+        earlier: Sequence[str] = (),
+    ) -> None:
         self._earlier = earlier
         self._sources, self._event, self._dialog, self._text = sources, event, dialog, text
         self._faq = sources.kb.current.faq

@@ -22,7 +22,13 @@ class IntentForm(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, intent: Intent) -> Self:
-        return cls(patterns=intent.patterns, responses=dict(intent.responses), title=dict(intent.title), only_in=intent.only_in, until=intent.until)
+        return cls(
+            patterns=intent.patterns,
+            responses=dict(intent.responses),
+            title=dict(intent.title),
+            only_in=intent.only_in,
+            until=intent.until,
+        )
 
     @classmethod
     def typed(cls, patterns: str, responses: Iterable[tuple[str, str]], titles: Iterable[tuple[str, str]]) -> Self:
@@ -40,7 +46,9 @@ class IntentForm(BaseModel, frozen=True):
         spelled = {one_line(text): text for text in (*intent.title.values(), *intent.patterns)}
         patterns = tuple(spelled.get(pattern, pattern) for pattern in self.patterns)
         title = {language: spelled.get(text, text) for language, text in self.title.items()}
-        return replace(intent, patterns=patterns, responses=self.responses, title=title, only_in=self.only_in, until=self.until)
+        return replace(
+            intent, patterns=patterns, responses=self.responses, title=title, only_in=self.only_in, until=self.until
+        )
 
     def check_limits(self, seen: "IntentForm") -> None:
         """What the file held unreadably may stay, so that it does not keep other edits from being saved."""

@@ -17,9 +17,11 @@ from bot.conversation.team import role_to_ping
 from bot.errors import UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import open_model
+from bot.knowledge.media import Media
 from bot.people import split_key
 from bot.settings import Settings, load_settings
 from bot.store import event_queue, models, peers, records, roster
+from bot.store import faq as stored_faq
 from bot.store.database import FILE, Database, database_trouble
 from bot.store.roster import Roster
 from nlp.errors import InputError
@@ -131,9 +133,10 @@ def _data(settings: Settings) -> Iterator[Finding]:
         with db.write() as connection:
             records.WRITE_PROBE.put(connection, True)  # Fails where a real write would.
             waiting = event_queue.count(connection)
-            team = roster.load(connection)
+            team, intents = roster.load(connection), stored_faq.load(connection).version.intents.values()
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")
+        yield from (Finding("problem", "media", text) for text in Media(db, settings.intents).problems(intents))
         yield from _model(db, settings)
     for name, table in settings.platforms.items():
         # A token that does not work has been reported above.

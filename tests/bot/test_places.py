@@ -82,7 +82,12 @@ def test_it_follows_a_group_to_its_new_id(community):
 
 @pytest.mark.parametrize(
     ("keys", "answers"),
-    [({"until": day(0)}, True), ({"until": day(-1)}, False), ({"until": "soon"}, False), ({"only_in": [-100, "x"]}, False)],
+    [
+        ({"until": day(0)}, True),
+        ({"until": day(-1)}, False),
+        ({"until": "soon"}, False),
+        ({"only_in": [-100, "x"]}, False),
+    ],
 )
 def test_it_answers_through_its_last_day_and_never_with_an_unreadable_limit(community, keys, answers):
     member = community(limited(**keys)).member.at(GROUP)

@@ -117,7 +117,9 @@ def test_talk_after_a_clear_question_in_a_group_is_neither_answered_nor_logged(a
 
 def test_two_members_parts_are_not_mixed(shared, ann):
     ann, bob = ann.at(GROUP), shared.person("bob").at(GROUP)
-    replies = types(ann, "how do I", bob.event("message", "where is my"), "get a refund", bob.event("message", "parcel"))
+    replies = types(
+        ann, "how do I", bob.event("message", "where is my"), "get a refund", bob.event("message", "parcel")
+    )
     assert sorted(reply.text[:7] for reply in replies) == ["Refunds", "See the"]
 
 

@@ -24,6 +24,8 @@ from nlp.faq.merging import merge_intent
 from nlp.language import ANY_LANGUAGE
 
 _CHANGES_SHOWN = 10
+_LARGEST_UPLOAD = 5 * LARGEST_FILE
+"""Well above what is kept, so that a file which is too large gets a reason, and what was typed is not lost."""
 
 router = APIRouter()
 
@@ -42,7 +44,7 @@ def blank(ctx: SignedIn, message: int = 0, topic: int = 0) -> Response:
     return _new_page(ctx, [message] if message else [], IntentForm())
 
 
-@router.post("/intents/new")
+@router.post("/intents/new", max_body_size=_LARGEST_UPLOAD)
 def create(ctx: SignedIn) -> Response:
     app, ids, draft = ctx.app, ctx.numbers("id"), _typed(ctx)
     try:
@@ -64,7 +66,7 @@ def show(ctx: SignedIn, tag: str) -> Response:
     return _page(ctx, intent, IntentForm.of(intent), IntentForm.of(intent))
 
 
-@router.post("/intents/edit")
+@router.post("/intents/edit", max_body_size=_LARGEST_UPLOAD)
 def save(ctx: SignedIn, tag: str) -> Response:
     """The form carries the intent as its sender saw it, so that only what they changed is saved."""
     seen = _seen(ctx)
