@@ -16,10 +16,14 @@ from bot.cli.session import open_myna
 if TYPE_CHECKING:
     from bot.app import Myna
     from nlp.evaluation.advice import Advice
-    from nlp.evaluation.measures import Measures, Outcome
+    from nlp.evaluation.measures import Measures
     from nlp.examples import Example
 
 _SHOWN = 10
+_HELD_OUT = (
+    "Each pattern is guessed as if it were missing from the FAQ. "
+    "The live bot has them all and does better, most of all for intents with few patterns."
+)
 
 
 def evaluate(
@@ -47,21 +51,19 @@ def evaluate(
         if not needs_model:
             return
         if tests is not None:
-            outcomes, advice = _score(app, tests), []
+            outcomes = list(zip(tests, app.kb.current.understand([text for text, _ in tests]), strict=True))
+            advice, caveats = [], list(_caveats(app, tests))
         else:
             outcomes = cross_validate(examples, app.kb.current.classifier, app.settings.model, say)
-            advice = advise(examples, outcomes)
-            say(
-                "Each pattern is guessed as if it were missing from the FAQ. "
-                "The live bot has them all and does better, most of all for intents with few patterns."
-            )
+            advice, caveats = advise(examples, outcomes), [_HELD_OUT]
+        for caveat in caveats:
+            say(one_line(caveat))
         if report:
             from nlp.report import render_report
 
             source = file.name if file else "the FAQ and the labels, by cross-validation"
-            write_report(
-                report, render_report(app.kb.current.classifier.manifest, examples, outcomes, source, advice, trials)
-            )
+            manifest = app.kb.current.classifier.manifest
+            write_report(report, render_report(manifest, examples, outcomes, source, advice, trials, caveats))
     if compare:
         return
     measures = measure(outcomes)
@@ -72,15 +74,15 @@ def evaluate(
             print(one_line(line))
 
 
-def _score(app: Myna, tests: Sequence[Example]) -> list[Outcome]:
+def _caveats(app: Myna, tests: Sequence[Example]) -> Iterator[str]:
     from nlp.examples import OFF_TOPIC
 
     knowledge = app.kb.current
     if strange := sorted({tag for _, tag in tests} - {*knowledge.faq.intents, OFF_TOPIC}):
-        say(one_line(f"These intents are not in the FAQ, so their rows count as wrong: {', '.join(strange[:_SHOWN])}."))
+        more = f" and {len(strange) - _SHOWN:,} more" if len(strange) > _SHOWN else ""
+        yield f"These intents are not in the FAQ, so their rows count as wrong: {', '.join(strange[:_SHOWN])}{more}."
     if known := sum(knowledge.known(text) is not None for text, _ in tests):
-        say(f"{known:,} of the {len(tests):,} rows equal a pattern or a label, so they are no test of the model.")
-    return list(zip(tests, knowledge.understand([text for text, _ in tests]), strict=True))
+        yield f"{known:,} of the {len(tests):,} rows equal a pattern or a label, so they are no test of the model."
 
 
 def _describe(measures: Measures, advice: Sequence[Advice]) -> Iterator[str]:

@@ -13,6 +13,8 @@ from nlp.examples import Example
 from nlp.report.charts import curves, histogram
 from nlp.report.matrix import matrices
 
+_WEAKEST = 8
+
 
 def render_report(
     manifest: Manifest,
@@ -21,6 +23,7 @@ def render_report(
     tested_on: str,
     advice: Sequence[Advice] = (),
     trials: Sequence[Trial] = (),
+    caveats: Sequence[str] = (),
 ) -> str:
     """`examples` are what the model learns from, and `tested_on` says where the outcomes come from."""
     templates = Environment(
@@ -34,6 +37,8 @@ def render_report(
         tested_on=tested_on,
         measures=measures,
         scores={score.tag: score for score in measures.intents},
+        weakest=sorted((score for score in measures.intents if score.f1 < 1), key=lambda score: score.f1)[:_WEAKEST],
+        caveats=caveats,
         advice=advice,
         trials=trials,
         sizes=Counter(tag for _, tag in examples).most_common(),

@@ -13,12 +13,12 @@ from nlp.report.matrix import Cell, matrices
 
 
 class Page(HTMLParser):
-    def __init__(self, outcomes, history=None, source="test.csv"):
+    def __init__(self, outcomes, history=None, source="test.csv", caveats=()):
         super().__init__()
         self.elements, self.text = [], ""
         # Only the fields that the page reads.
         manifest = Manifest.model_construct(kind="cnn", history=history or {}, summary="Dense (None, 3)")
-        self.feed(render_report(manifest, [example for example, _ in outcomes], outcomes, source))
+        self.feed(render_report(manifest, [example for example, _ in outcomes], outcomes, source, caveats=caveats))
 
     def handle_starttag(self, tag, attrs):
         self.elements.append((tag, *(name for name, _ in attrs)))
@@ -44,6 +44,12 @@ def test_what_users_wrote_stays_text(text):
     plain = "a" * len(text)
     assert page.elements == Page([taken(plain, "other", plain), taken("other", plain, plain)]).elements
     assert text in page.text
+
+
+def test_the_caveats_and_the_weakest_intents_lead():
+    outcomes = [taken("fine", "fine"), taken("half", "half"), taken("half", "oos"), taken("lost", "oos")]
+    top = Page(outcomes, caveats=["Two rows are patterns."]).text.partition("Examples per intent")[0]
+    assert top.index("Two rows are") < top.index("lost") < top.index("half") and "fine" not in top
 
 
 def test_a_test_of_only_off_topic_messages_has_no_matrix():
