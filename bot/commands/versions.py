@@ -9,7 +9,6 @@ from bot.commands.registry import command
 from bot.errors import Refusal, UserError
 from bot.i18n import lines
 from bot.people import Role
-from bot.training import versions
 from bot.training.reports import describe
 
 log = logging.getLogger(__name__)
@@ -40,6 +39,6 @@ def retrain(ctx: CommandContext) -> Reply:
 
 @command("rollback", Role.ADMIN)
 def rollback(ctx: CommandContext) -> Reply:
-    done = versions.roll_back(ctx.app.kb, ctx.app.settings)
+    done = ctx.app.trainer.roll_back()
     aside = ctx.words("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
     return Reply(lines([ctx.words("rollback.done", live=done.live, undone=done.undone), aside]))

@@ -15,6 +15,8 @@ SHOWN = 8
 class Report(BaseModel):
     version: int | None = None
     """The new live version, or None if the gate refused it."""
+    forced: bool = False
+    """It went live by an admin's word, against the gate's."""
     examples: int = 0
     intents: int = 0
     new_labels: int = 0
@@ -39,6 +41,7 @@ def describe(db: Database, report: Report, words: Words, *, private: bool) -> Ma
     else:
         seconds = round(report.seconds)
         told = [words("retrain.live", **report.model_dump(include={"version", "examples", "intents"}), seconds=seconds)]
+        told += [words("retrain.forced")] if report.forced else []
         if report.new_labels or report.new_patterns:
             told.append(words("retrain.learned", labels=report.new_labels, patterns=report.new_patterns))
         for key, tags in (("retrain.new_intents", report.new_intents), ("retrain.removed", report.removed_intents)):

@@ -20,7 +20,7 @@ from sqlalchemy.exc import DatabaseError
 from adapters.markup import plain
 from adapters.registry import PLATFORMS
 from bot.background import BackgroundTasks
-from bot.errors import UserError
+from bot.errors import Refusal, UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
 from bot.logs import configure_logging
@@ -28,7 +28,7 @@ from bot.settings import Settings
 from bot.store import records
 from bot.store.database import Database, database_trouble
 from bot.training.reports import Report, describe
-from bot.training.versions import Mode, due
+from bot.training.versions import Mode, Rollback, due, roll_back
 from nlp.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -51,6 +51,7 @@ class Trainer:
 
     def train_apart(self, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
         """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
+        self._tell_step("")
         rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
         settings = self._settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
         settings["database_url"] = self._settings.database_url.get_secret_value()
@@ -70,6 +71,7 @@ class Trainer:
                     os.write(child.stdin.fileno(), f"{job}\n".encode())
                 while "progress" in (news := _message(child.stdout.readline())):
                     if news["progress"]:
+                        self._tell_step(news["progress"])
                         progress(news["progress"])
             finally:
                 self._tasks.children.discard(child)
@@ -96,6 +98,13 @@ class Trainer:
     def is_training(self) -> bool:
         with self._kb.db.lock("training", wait=False) as free:
             return not free or self.running.locked()
+
+    def roll_back(self, expected: int | None = None) -> Rollback:
+        """Not during a training, whose model would take the restored one's place."""
+        with self._kb.db.lock("training", wait=False) as free:
+            if not free or self.running.locked():
+                raise Refusal("rollback.busy")
+            return roll_back(self._kb, self._settings, expected)
 
     def catch_up(self) -> None:
         """Trains for as long as a model is due: the FAQ may change, or the gate set labels aside, meanwhile."""
@@ -127,6 +136,11 @@ class Trainer:
             resting = records.TRAINING_PAUSE.get(connection)
         if not resting and due(self._kb, self._settings):
             self.start(job)
+
+    def _tell_step(self, step: str) -> None:
+        """For the dashboard, which another process may serve. No training fails for want of it."""
+        with contextlib.suppress(DatabaseError), self._kb.db.write() as connection:
+            records.TRAINING_STEP.put(connection, step)
 
 
 def _message(line: str) -> Any:

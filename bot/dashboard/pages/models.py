@@ -1,6 +1,7 @@
 """Model versions, retraining and rolling back."""
 
-from functools import partial
+import re
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
@@ -8,13 +9,23 @@ from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
 from adapters.markup import plain
-from bot.dashboard.context import SignedIn
+from bot.dashboard.context import PageContext, SignedIn
 from bot.errors import Refusal, UserError
+from bot.i18n import Words
 from bot.store import models, records, state
-from bot.store.database import Database
 from bot.store.records import Note
 from bot.training import trainer, versions
 from bot.training.reports import Report, describe
+
+_STEPS = {
+    "downloading": "Downloading",
+    "converting": "Converting",
+    "encoding": r"Encoding.* (?P<done>[\d,]+) of (?P<all>[\d,]+)",
+    "training": r"Training on (?P<examples>[\d,]+)",
+    "epoch": r"Epoch (?P<number>\d+): accuracy (?P<share>\d+%)",
+    "saving": "Saving",
+}
+"""How `nlp` words each step for the terminal, by the name of its phrase."""
 
 router = APIRouter()
 
@@ -29,12 +40,12 @@ def listing(ctx: SignedIn) -> Response:
             state.get(connection, "last_report"),
             records.TRAINING_FAILURE.get(connection, _failure_key(connection)),
         )
-    model = app.kb.refresh().model
+    model, words = app.kb.refresh().model, _words(ctx)
     return ctx.page(
         "models",
         versions=[(version, Report(**version.report)) for version in stored],
         last=Report.model_validate_json(last) if last else None,
-        told=lambda report: plain(describe(app.db, report, ctx.words, private=True)).splitlines(),
+        told=lambda report: plain(describe(app.db, report, words, private=True)).splitlines(),
         model=model,
         automatic=trainer.AUTOMATIC,
         servable=[version.id for version in servable],
@@ -45,10 +56,9 @@ def listing(ctx: SignedIn) -> Response:
 
 @router.get("/models/progress")
 def progress(ctx: SignedIn) -> dict[str, Any]:
-    """Only a run that was started in the dashboard tells its steps."""
     with ctx.app.db.read() as connection:
         step = records.TRAINING_STEP.get(connection)
-    return {"running": ctx.app.trainer.is_training(), "step": step or ""}
+    return {"running": ctx.app.trainer.is_training(), "step": _translated(ctx, step or "")}
 
 
 @router.post("/models/retrain")
@@ -59,12 +69,10 @@ def retrain(ctx: SignedIn) -> Response:
 
     def train() -> None:
         try:
-            app.trainer.train_apart(author, mode, partial(_tell_step, app.db))
+            app.trainer.train_apart(author, mode)
         except UserError as error:
             with app.db.write() as connection:
                 records.TRAINING_FAILURE.put(connection, str(error), _failure_key(connection))
-        finally:
-            _tell_step(app.db, "")
 
     if not app.trainer.start(train):
         raise Refusal("retrain.busy")
@@ -74,16 +82,24 @@ def retrain(ctx: SignedIn) -> Response:
 @router.post("/models/rollback/{live}")
 def roll_back(ctx: SignedIn, live: int) -> Response:
     ctx.require_admin()
-    done = versions.roll_back(ctx.app.kb, ctx.app.settings, live)
-    aside = ctx.say("rollback.set_aside", count=done.set_aside) if done.set_aside else ""
+    done = ctx.app.trainer.roll_back(live)
+    aside = plain(_words(ctx)("rollback.set_aside", count=done.set_aside)) if done.set_aside else ""
     text = f"{ctx.say('rollback.done', live=done.live, undone=done.undone)} {aside}"
     return ctx.done(Note(text.strip()), "/models")
 
 
-def _tell_step(db: Database, step: str) -> None:
-    """Through the database, as the page may next be served by another process."""
-    with db.write() as connection:
-        records.TRAINING_STEP.put(connection, step)
+def _translated(ctx: PageContext, step: str) -> str:
+    for name, pattern in _STEPS.items():
+        if match := re.match(pattern, step):
+            return ctx.say(f"web_steps.{name}", **match.groupdict())
+    return ctx.say("web_steps.working" if step else "web_steps.starting")
+
+
+def _words(ctx: PageContext) -> Words:
+    """Where a report's phrase names a chat command, the one under [on_the_web] names this page's buttons."""
+    words, section = ctx.words, "on_the_web."
+    own = {key.removeprefix(section): text for key, text in words.phrases.items() if key.startswith(section)}
+    return replace(words, phrases={**words.phrases, **own})
 
 
 def _failure_key(connection: Connection) -> str:
