@@ -228,6 +228,10 @@ class SetupError(Exception):
     """The adapter cannot work until its operator acts. The message says how, and holds no token."""
 
 
+class TokenRejected(SetupError):
+    """The platform knows no bot with this token."""
+
+
 class Undeliverable(Exception):
     """A message could not be sent, and trying again will not help."""
 
@@ -301,7 +305,7 @@ class Adapter(Protocol):
         """An address that works for the chat's members, or empty."""
 
     async def member(self, community: str, user: str) -> Person | None:
-        """The person as a member of that group or server, or None if they are not one."""
+        """The person as a member of that group or server, or None if they are not one. May raise `Undeliverable`."""
 
     async def channels(self, community: str) -> Sequence[Channel]:
         """Empty on a platform whose communities have no channels to name."""

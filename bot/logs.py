@@ -14,16 +14,16 @@ from bot.store.database import database_trouble, is_outage
 
 
 class RedactingFormatter(logging.Formatter):
-    def __init__(self, secrets: Iterable[str], layout: str) -> None:
+    def __init__(self, settings: Settings, layout: str) -> None:
         super().__init__(layout, "%Y-%m-%d %H:%M:%S")
-        self._secrets = [secret for secret in secrets if secret]
+        self._settings = settings
 
     def format(self, record: logging.LogRecord) -> str:
         record = logging.makeLogRecord(vars(record) | {"exc_text": None})
         if record.name == "asyncio":  # Its further lines show the task, with its exception's message.
             record.msg, record.args = record.getMessage().partition("\n")[0].partition("(")[0], ()
         line = super().format(record)
-        for secret in self._secrets:
+        for secret in filter(None, _secrets(self._settings)):  # A token may be set while the bot runs.
             line = line.replace(secret, "[hidden]")
         return line
 
@@ -61,7 +61,7 @@ class Repeats(logging.Filter):
 def configure_logging(settings: Settings, *, timestamps: bool) -> None:
     handler = logging.StreamHandler()
     layout = "%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s"
-    handler.setFormatter(RedactingFormatter(_secrets(settings), layout))
+    handler.setFormatter(RedactingFormatter(settings, layout))
     handler.addFilter(Repeats())
     # Below WARNING, httpx logs URLs, which hold the Telegram token, and discord.py logs whole messages.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 PATIENCE = 30
 """Seconds that a thread waits for a platform."""
+_PAGE_PATIENCE = 3
 
 
 class Delivery(NamedTuple):
@@ -84,6 +85,14 @@ class Platforms:
     def member(self, platform: str, community: str, user: str) -> Person | None:
         return self._ask(platform, lambda adapter: adapter.member(community, user))
 
+    def roles(self, platform: str, community: str, user: str) -> tuple[str, ...] | None:
+        """Empty for someone who has left. None if the platform does not answer soon, as a page waits for this."""
+        try:
+            member = self._call(platform, lambda adapter: adapter.member(community, user), _PAGE_PATIENCE)
+        except Undeliverable:
+            return None
+        return member.roles if member else ()
+
     def channels(self, platform: str, community: str) -> Sequence[Channel]:
         return self._ask(platform, lambda adapter: adapter.channels(community)) or ()
 
@@ -112,12 +121,14 @@ class Platforms:
         except Undeliverable:
             return None
 
-    def _call(self, platform: str, request: Callable[[Adapter], Coroutine[Any, Any, T]]) -> T:
+    def _call(
+        self, platform: str, request: Callable[[Adapter], Coroutine[Any, Any, T]], seconds: float = PATIENCE
+    ) -> T:
         if not (adapter := self.adapters.get(platform)):
             raise Undeliverable("this process is not connected to it")
         future = asyncio.run_coroutine_threadsafe(request(adapter), self._loop)
         try:
-            return future.result(PATIENCE)
+            return future.result(seconds)
         except TimeoutError:
             future.cancel()
             raise Undeliverable("it did not answer in time") from None

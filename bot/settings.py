@@ -153,7 +153,16 @@ class Settings(_PlatformTables):
     @property
     def config(self) -> Path | None:
         """The file that these settings came from, if any."""
+        return self._config if self._config and self._config.exists() else None
+
+    @property
+    def config_path(self) -> Path | None:
+        """Where that file is, or would be."""
         return self._config
+
+    def adopt(self, name: str, table: BaseModel) -> None:
+        """Puts a newly saved table in force for everything that holds these settings. For `bot.config_file` alone."""
+        vars(self)[name] = table
 
     @property
     def platforms(self) -> dict[str, PlatformSettings]:
@@ -176,7 +185,7 @@ def load_settings(config: Path | None) -> Settings:
         raise UserError(f"A MYNA_ environment variable is wrong: {error}. Write a list as [1, 2].") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {_explain(detail)}" for detail in error.errors())) from None
-    settings._config = path.absolute() if path.exists() else None
+    settings._config = path.absolute()
     return _rooted(settings, path.absolute().parent)
 
 

@@ -145,8 +145,10 @@ class DiscordAdapter:
         try:
             guild = self._guild(number) or await self._sender.request(lambda: client.fetch_guild(number))
             return events.person(await self._sender.request(lambda: guild.fetch_member(int(user))))
-        except _FAILURES:
+        except (discord.NotFound, discord.Forbidden):
             return None
+        except _FAILURES:
+            raise Undeliverable("Discord did not say who is a member") from None
 
     async def channels(self, community: str) -> Sequence[Channel]:
         guild = self._guild(int(community))

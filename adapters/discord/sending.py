@@ -25,6 +25,7 @@ from adapters.base import (
     Person,
     Reply,
     SetupError,
+    TokenRejected,
     Undeliverable,
     well_formed,
 )
@@ -206,10 +207,10 @@ def sorting_errors(*, by_token: bool = False) -> Iterator[None]:
     try:
         yield
     except discord.LoginFailure:
-        raise SetupError(BAD_TOKEN) from None
+        raise TokenRejected(BAD_TOKEN) from None
     except discord.HTTPException as error:
         if error.status == 401 and not by_token:
-            raise SetupError(BAD_TOKEN) from None
+            raise TokenRejected(BAD_TOKEN) from None
         if error.status == 429:
             raise Transient("too many requests", float(error.response.headers.get("Retry-After", 1))) from None
         if error.status >= 500:

@@ -14,7 +14,7 @@ from telegram.request import BaseRequest, RequestData
 from yarl import URL
 
 from adapters import http, network
-from adapters.base import SetupError
+from adapters.base import TokenRejected
 from adapters.network import Json, Transient
 from adapters.settings import TelegramSettings
 
@@ -99,7 +99,7 @@ def sorting_errors() -> Iterator[None]:
     except RetryAfter as error:
         raise Transient("too many requests", cast(timedelta, error.retry_after).total_seconds()) from None
     except InvalidToken:
-        raise SetupError(
+        raise TokenRejected(
             "Telegram rejected the token. Get it from @BotFather (/mybots, API Token) and set token under [telegram]."
         ) from None
     except TelegramError as error:
