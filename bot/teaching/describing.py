@@ -123,7 +123,8 @@ def cautions(words: Words, preview: Preview) -> list[Markdown]:
 
 
 def _in_short(words: Words, revision: Revision) -> Markdown:
-    kind = next((difference.kind for difference in differences(revision)), "settings")
+    first, *others = dict.fromkeys(difference.kind for difference in differences(revision)) or ["edit"]
+    kind = "edit" if others and revision.before and revision.after and first != "rename" else first
     return words(f"history.{kind}", tag=revision.tag, old=revision.former_tag)
 
 
