@@ -48,7 +48,7 @@ def test_labels_counts_and_the_live_model_follow_a_rename_in_the_file(bot):
     bot.member.says("refund my order")
     save(bot, json.loads(json.dumps(FAQ).replace('"refund"', '"returns"')))
     assert counts(bot) == {"returns": 1} and bot.log()[1].intent == "returns"
-    assert bot.member.says("qwzx vbnk").text == bot.member.says(NEAR).text == "Ten days"
+    assert bot.person("4").says("qwzx vbnk").text == bot.person("5").says(NEAR).text == "Ten days"
 
 
 def test_a_merge_asks_first_and_its_undo_and_redo_move_labels_and_counts_again(bot):
