@@ -110,10 +110,10 @@ class Reader:
         earlier = [message for message in earlier if message.mode != "shadow" and message.event not in ids]
         talk = _Talk(self._kb.current, dialog.context, earlier, self._settings.context_minutes * 60)
         first = events[0]
-        if not (dialog.tag or first.opens or _has_log(first)) and (reading := talk.leaning_on_earlier(first)):
-            if reading.objects_to:
-                self._rate_wrong(reading.objects_to)
-            return reading
+        if not (dialog.tag or first.opens or _has_log(first)) and (leaning := talk.leaning_on_earlier(first)):
+            if leaning.objects_to:
+                self._rate_wrong(leaning.objects_to)
+            return leaning
         for count in range(1, len(events) + 1):
             reading, last = talk.joined(events[:count]), events[count - 1]
             patience = 0 if dialog.tag or count == MOST_PARTS else self._patience(reading, last, talk)

@@ -85,7 +85,7 @@ class Media:
                     if path.is_file() and path.read_bytes() != data:
                         kept.append(keep_backup(path))
                     self._write(name, data)
-        return kept
+        return list(filter(None, kept))
 
     def problems(self, intents: Iterable[Intent]) -> Iterator[str]:
         for intent in intents:

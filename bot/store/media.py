@@ -9,7 +9,8 @@ from bot.store.tables import media
 
 
 def get(connection: Connection, name: str) -> bytes | None:
-    return connection.scalar(select(media.c.data).where(media.c.name == name))
+    data: bytes | None = connection.scalar(select(media.c.data).where(media.c.name == name))
+    return data
 
 
 def put(connection: Connection, name: str, data: bytes, time: float, *, only_if_newer: bool = False) -> None:

@@ -63,7 +63,7 @@ def as_rows(faq: Faq) -> Iterator[tuple[str, ...]]:
     for intent, entry in zip(faq.intents.values(), document.pop("intents"), strict=True):
         answers = [(text, language) for language, texts in intent.responses.items() for text in texts]
         settings = _as_cells({key: entry[key] for key in entry if key not in ("tag", "patterns", "responses", *limits)})
-        cells = (", ".join(intent.only_in), intent.until) if limits else ()
+        cells: tuple[str, ...] = (", ".join(intent.only_in), intent.until) if limits else ()
         for question, answer, setting in zip_longest(intent.patterns or [""], answers, settings, fillvalue=""):
             yield intent.tag, question, *(answer or ("", "")), setting, *cells
             cells = ("",) * len(limits)
