@@ -4,26 +4,30 @@ import hashlib
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from nlp.archive import DAMAGED, Archive
-from nlp.calibration import NO_RESEMBLANCE, Rankings, is_contested, score_clues
+from nlp.calibration import NO_RESEMBLANCE, PLACES, is_contested, score_clues
 from nlp.errors import InputError
+from nlp.examples import OFF_TOPIC
 from nlp.features.ngrams import sketch
 from nlp.features.posts import questions, views, width
 from nlp.features.tidying import is_asking, tidy
 from nlp.guess import Guess
-from nlp.models import load_kind
+from nlp.labelling.lookup import LookUp, explained, supported
+from nlp.models import Reading, load_kind
 from nlp.models.semantic.encoders import Encoders
 from nlp.runtime import open_session
 from nlp.settings import ModelSettings
 from nlp.text import normalise
-from nlp.vectors import unit
+from nlp.vectors import Frozen, unit
 
 _BATCH = 128
 _EVEN = 0.5
+_SPELLING = "spelling"
 _LONGEST_REMARK = 200
 """A longer text reads like a remark for all the story that it tells."""
 
@@ -40,19 +44,26 @@ class Classifier:
         self._caution = settings.caution
         pipeline = self.manifest.pipeline
         self._encoders = Encoders(pipeline, contents.arrays, settings) if "encoder" in pipeline else None
+        self.centres = (self._encoders and self._encoders.centres) or {_SPELLING: np.zeros_like(sketch([""]))}
+        """The middle of the FAQ in each space that `frozen` may give. Without an encoder, spelling stands in."""
         self._read = load_kind(self.manifest.kind).reader(pipeline, contents.arrays, settings)
         try:
             self._session = open_session(contents.onnx)
         except Exception as error:  # ONNX Runtime's errors have no narrower common base.
             raise InputError(DAMAGED) from error
 
-    def classify(self, texts: Sequence[str], blocked: Sequence[Collection[str]] | None = None) -> list[Guess]:
-        """`blocked[i]` are the tags that may not be guessed for `texts[i]`."""
+    def classify(
+        self, texts: Sequence[str], blocked: Sequence[Collection[str]] | None = None, look_up: LookUp | None = None
+    ) -> list[Guess]:
+        """`blocked[i]` are the tags that may not be guessed for `texts[i]`. `look_up` brings in labels."""
         parts = [(views(text), questions(text)) for text in texts]
         guesses = self._guesses(
-            (part, tags)
-            for (seen, asked), tags in zip(parts, blocked or [()] * len(texts), strict=True)
-            for part in (*seen, *(views(question)[0] for question in asked))
+            (
+                (part, tags)
+                for (seen, asked), tags in zip(parts, blocked or [()] * len(texts), strict=True)
+                for part in (*seen, *(views(question)[0] for question in asked))
+            ),
+            look_up,
         )
         return [_combined(list(islice(guesses, len(seen))), list(islice(guesses, len(asked)))) for seen, asked in parts]
 
@@ -77,26 +88,50 @@ class Classifier:
         layers = unit(self._encoders.encode(tidied, [self._encoders.encoder_for(text) for text in tidied])[0])
         return unit(layers.reshape(len(texts), math.prod(layers.shape[1:])))
 
+    def frozen(self, texts: Sequence[str]) -> Sequence[Frozen]:
+        """The texts' gists as `classify` hands them to `look_up`."""
+        tidied = [tidy(views(text)[0]) for text in texts]
+        return self._frozen(tidied, self._read(tidied))
+
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """The network's output: a column for each tag, and a last one for off-topic."""
         return np.asarray(self._session.run(None, self._read([tidy(text) for text in texts]).inputs)[0])
 
-    def _guesses(self, parts: Iterator[tuple[str, Collection[str]]]) -> Iterator[Guess]:
+    def _guesses(self, parts: Iterator[tuple[str, Collection[str]]], look_up: LookUp | None) -> Iterator[Guess]:
         """For each text, with the tags that are blocked for it."""
         while batch := list(islice(parts, _BATCH)):
             texts = [tidy(text) for text, _ in batch]
             reading = self._read(texts)
             scores = self._session.run(None, reading.inputs)[0]
-            for row, (_, tags) in enumerate(batch):
+            frozen = self._frozen(texts, reading) if look_up else ()
+            for row, (text, (_, tags)) in enumerate(zip(texts, batch, strict=True)):
                 scores[row, [self._columns[tag] for tag in tags if tag in self._columns]] = -math.inf
-            for row, (text, classes, ranked) in enumerate(zip(texts, *Rankings.of(scores), strict=True)):
-                guess = self._guess(classes, ranked, scores[row, -1], reading.clues(row, classes[0]))
-                if guess.decision == "answer":
-                    stance = self.manifest.stances.get(guess.tag)
-                    stated = width(text) <= _LONGEST_REMARK and not is_asking(text)
-                    if (stance and stance.contradicts(text)) or (stated and reading.is_remark(row, classes[0])):
-                        guess = replace(guess, confidence=_EVEN, decision="suggest", certain=False, doubted=True)
+                guess = self._weighed(text, reading, row, scores[row], {})
+                if look_up and (support := look_up(text, frozen[row], guess, partial(self._may_guess, tags))):
+                    guess = self._weighed(text, reading, row, supported(scores[row], support, self._columns), support)
                 yield guess
+
+    def _may_guess(self, blocked: Collection[str], tag: str) -> bool:
+        return tag == OFF_TOPIC or (tag in self._columns and tag not in blocked)
+
+    def _frozen(self, texts: Sequence[str], reading: Reading) -> Sequence[Frozen]:
+        return [Frozen(_SPELLING, row[None]) for row in sketch(texts)] if _SPELLING in self.centres else reading.frozen
+
+    def _weighed(self, text: str, reading: Reading, row: int, scores: np.ndarray, support: dict[str, float]) -> Guess:
+        """The guess for one row of a reading. `support` is that of the labels, which the scores include."""
+        classes = np.argsort(-scores[:-1])[:PLACES]
+        clues, labelled = reading.clues(row, classes[0]), explained(support.get(self.tags[classes[0]], 0))
+        if clues:
+            clues["unexplained"] *= 1 - labelled
+        guess = self._guess(classes, scores[classes], scores[-1], clues)
+        if guess.decision == "answer":
+            stance = self.manifest.stances.get(guess.tag)
+            stated = width(text) <= _LONGEST_REMARK and not is_asking(text) and labelled < _EVEN
+            if (stance and stance.contradicts(text)) or (stated and reading.is_remark(row, classes[0])):
+                return replace(guess, confidence=_EVEN, decision="suggest", certain=False, doubted=True)
+        elif explained(support.get(OFF_TOPIC, 0)) >= _EVEN:
+            return replace(guess, doubted=True)
+        return guess
 
     def _guess(self, classes: np.ndarray, scores: np.ndarray, off_topic: float, word_clues: dict[str, float]) -> Guess:
         ranked = {self.tags[column]: score for column, score in zip(classes, scores.tolist()) if score > -math.inf}  # noqa: B905

@@ -1,8 +1,20 @@
 """Arithmetic on rows of vectors."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 PACKED_LENGTH = 256
+
+
+class Frozen(NamedTuple):
+    """A text as the encoder reads it, whatever the model has learned."""
+
+    space: str
+    """Names the encoder. Only vectors of one space are compared."""
+    layers: np.ndarray
+    foreign: bool = False
+    """It is in a language that the FAQ is not in."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

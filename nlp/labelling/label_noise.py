@@ -4,12 +4,14 @@ Both disagree with the model. But where a model errs, the right intent is usuall
 a wrong label names an intent that has nothing to do with the question.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
+from nlp.labelling.lookup import Neighbour, support_of
 
 
 class _Scale(NamedTuple):
@@ -23,7 +25,6 @@ class _Scale(NamedTuple):
 _ALONE = _Scale(0.1, 0.4)
 _CORRECTING = _Scale(0.45, 0.5)
 _CORROBORATED = _Scale(0.85, 0.4)
-_SILENCING = _Scale(0.95, 0.25)
 _COPIED = _Scale(0, 0.7)
 _BLUNT_AND_SURE, _BLUNT_AND_UNSURE = _Scale(0.5, 0.3), _Scale(0.5, 0)
 _MOST_IN_FAVOUR = 0.2
@@ -35,6 +36,13 @@ _REFUSED = 1.9
 _BLAMED = 0.1
 _CLEAR = 0.4
 _LOWEST_UNIT = 0.3
+# An off-topic label is weighed by the witness's confidence instead, since the answers that deserve one are seldom sure.
+_SILENCED = 0.93
+_SILENCING_STEP, _SILENCING_RANGE = 0.3, (-0.03, 0.7)
+"""What each unit of log odds beyond that confidence counts against the batch, and the least and most that it can."""
+_WORTH_A_LOOK = 0.9
+_OUTVOTING = 0.2
+"""The support from which other labels put one in doubt: that of one label with a cosine of about 0.72."""
 
 
 class LabelEvidence(NamedTuple):
@@ -65,8 +73,26 @@ def blame(batch: Sequence[LabelEvidence], *, refused: bool = False) -> list[int]
     overall = sum(by_tag.values()) - _AGREEMENT * (len(batch) - len(disputed))
     if not refused and max([overall, *by_tag.values()]) < _REFUSED:
         return []
-    odd = [label for label in disputed if _lead(label) > (_CLEAR if label.tag == OFF_TOPIC else _BLAMED)]
-    return [label.place for label in sorted(odd, key=_lead, reverse=True)]
+    return [label.place for label in sorted(filter(_is_odd, disputed), key=_lead, reverse=True)]
+
+
+def rival_of(tag: str, guess: Guess, neighbours: Sequence[Neighbour], *, rated_wrong: bool) -> str | None:
+    """The tag that one label should perhaps have had, by the FAQ's guess for its text or by the labels around it."""
+    answered = guess.decision == "answer"
+    if answered and guess.tag == tag:
+        return None
+    sure = guess.certain or (answered and tag == OFF_TOPIC and guess.confidence >= _WORTH_A_LOOK)
+    if sure and not rated_wrong:
+        return guess.tag
+    support = support_of(neighbours)
+    best = max(support, key=support.__getitem__, default=tag)
+    return best if support.get(best, 0) >= max(_OUTVOTING, 2 * support.get(tag, 0)) else None
+
+
+def _is_odd(label: LabelEvidence) -> bool:
+    if label.tag == OFF_TOPIC and label.witness and not label.copied:
+        return label.witness.decision == "answer"
+    return _lead(label) > _BLAMED
 
 
 def _lead(label: LabelEvidence) -> float:
@@ -78,8 +104,15 @@ def _lead(label: LabelEvidence) -> float:
 
 
 def _doubt(label: LabelEvidence, moves: set[tuple[str, str]]) -> float:
+    if label.tag == OFF_TOPIC and label.witness and not (label.copied or label.blunt):
+        beyond = _log_odds(label.witness.confidence) - _log_odds(_SILENCED)
+        return min(max(_SILENCING_STEP * beyond, _SILENCING_RANGE[0]), _SILENCING_RANGE[1])
     scale = _scale(label, moves)
     return min(max(_lead(label) - scale.allowed, -_MOST_IN_FAVOUR), scale.most)
+
+
+def _log_odds(share: float) -> float:
+    return math.log(max(share, 1e-9) / max(1 - share, 1e-9))
 
 
 def _scale(label: LabelEvidence, moves: set[tuple[str, str]]) -> _Scale:
@@ -88,8 +121,6 @@ def _scale(label: LabelEvidence, moves: set[tuple[str, str]]) -> _Scale:
     answered = label.witness and label.witness.decision == "answer"
     if label.blunt:
         return _BLUNT_AND_SURE if answered and label.tag != OFF_TOPIC else _BLUNT_AND_UNSURE
-    if label.tag == OFF_TOPIC:
-        return _SILENCING
     # Labels that agree with each other may teach something new, unless they make two intents trade questions.
     traded = label.witness and (label.tag, label.witness.tag) in moves
     if label.peers and label.peers.tag == label.tag and not traded:

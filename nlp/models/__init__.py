@@ -9,6 +9,7 @@ import numpy as np
 
 from nlp.calibration import Calibration
 from nlp.settings import ModelSettings
+from nlp.vectors import Frozen
 
 _MODULES = {
     "semantic": "nlp.models.semantic",
@@ -64,6 +65,8 @@ class Reading(NamedTuple):
     """Beyond the scores, for `Fitted.word_calibration`."""
     is_remark: Callable[[int, int], bool] = lambda row, guessed: False
     """Whether the text only remarks on the intent's subject."""
+    frozen: Sequence[Frozen] = ()
+    """For each text, where an encoder has read them."""
 
 
 Reader = Callable[[Sequence[str]], Reading]

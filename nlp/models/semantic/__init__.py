@@ -62,6 +62,9 @@ def fit(job: Job) -> Fitted:
     built_in = np.arange(end - len(background), end)
     centre = layers[built_in].mean(axis=0, dtype=np.float32)
 
+    if layers.size:
+        arrays["faq_centre"] = layers[labels < len(job.tags)].mean(axis=0, dtype=np.float32)
+
     def likeness_among(rows: np.ndarray) -> Likeness:
         return Likeness([texts[row] for row in rows], layers[rows], emphasis, centre, labels[rows])
 
@@ -94,11 +97,13 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
         if not encoders:
             return Reading({"spelling": spelling})
         chosen = [encoders.encoder_for(text) for text in texts]
+        foreign = [_is_foreign(text, pipeline["languages"]) for text in texts]
         boosts = np.empty((len(texts), 1), np.float32)
         for row, text in enumerate(texts):
             strange = strangeness(text, chosen[row].count_pieces(text)) if text.count(" ") < _LONGEST_GIBBERISH else 0
-            boosts[row] = _boost(_is_foreign(text, pipeline["languages"]), strange, spelling[row].max())
-        layers, tokens = encoders.encode(texts, chosen)
+            boosts[row] = _boost(foreign[row], strange, spelling[row].max())
+        layers, tokens, frozen = encoders.encode(texts, chosen)
+        frozen = [one._replace(foreign=True) if other else one for one, other in zip(frozen, foreign, strict=True)]
 
         def clues(row: int, guessed: int) -> dict[str, float]:
             return vocabulary.clues(tokens[row], guessed) if vocabulary and row in tokens else {}
@@ -106,7 +111,7 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
         def is_remark(row: int, guessed: int) -> bool:
             return bool(probe and row in tokens and probe.is_remark(layers[row], guessed))
 
-        return Reading({"spelling": spelling, "meaning": layers, "boost": boosts}, clues, is_remark)
+        return Reading({"spelling": spelling, "meaning": layers, "boost": boosts}, clues, is_remark, frozen)
 
     return read
 

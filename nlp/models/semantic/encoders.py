@@ -21,7 +21,7 @@ from nlp.language import languages
 from nlp.models import Job
 from nlp.models.semantic.vocabulary import Vocabulary, described_by
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
-from nlp.vectors import unit
+from nlp.vectors import Frozen, unit
 
 _ENGLISH_EMPHASIS = (0.5, 1.0, 2.0)
 _EMPHASIS = 3.0
@@ -39,6 +39,14 @@ class Encoded(NamedTuple):
     """The weight of each layer, where spelling has a weight of one."""
     pipeline: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+
+class Read(NamedTuple):
+    layers: np.ndarray
+    tokens: dict[int, np.ndarray]
+    """By row, for the texts that did not have to cross the bridge."""
+    frozen: list[Frozen]
+    """The layers as they were before it."""
 
 
 class Bridge(NamedTuple):
@@ -95,21 +103,30 @@ class Encoders:
         self._bridge = Bridge(*(arrays[name] for name in Bridge._fields)) if "english" in pipeline else None
         self.main = load_encoder(_present(pipeline["english"], ENGLISH.name) if self._bridge else self._name)
         converted(self._name, lambda _: None)  # It may be loaded late, but no member should wait for a download.
+        self._main_space = pipeline.get("english", pipeline["identity"])
+        self._bridged_space = f"{pipeline['identity']} beside {self._main_space}"
+        self.centres: dict[str, np.ndarray] = {}
+        """The middle of the FAQ in each space of `Read.frozen`. A model in format 1 has none."""
+        if "faq_centre" in arrays:
+            bridged = {self._bridged_space: self._bridge.from_centre} if self._bridge else {}
+            self.centres = {self._main_space: arrays["faq_centre"]} | bridged
 
     def encoder_for(self, text: str) -> Encoder:
         return load_encoder(self._name) if self._bridge and _is_not_english(text, self.main) else self.main
 
-    def encode(self, texts: Sequence[str], encoders: Sequence[Encoder]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-        """Every text's layers, and by row the tokens of those that did not have to cross the bridge."""
+    def encode(self, texts: Sequence[str], encoders: Sequence[Encoder]) -> Read:
+        frozen: dict[int, Frozen] = {}
         layers, tokens = np.empty((len(texts), *self.main.shape), np.float32), {}
         for encoder in set(encoders):
             rows = [row for row, reader in enumerate(encoders) if reader is encoder]
             for row, encoded in zip(rows, encoder.encode([texts[row] for row in rows]), strict=True):
                 if self._bridge and encoder is not self.main:
                     [layers[row]] = self._bridge.cross(encoded.layers[None])
+                    frozen[row] = Frozen(self._bridged_space, encoded.layers, foreign=True)
                 else:
                     layers[row], tokens[row] = encoded
-        return layers, tokens
+                    frozen[row] = Frozen(self._main_space, encoded.layers)
+        return Read(layers, tokens, [frozen[row] for row in range(len(texts))])
 
 
 def language_of(text: str) -> str:
