@@ -44,6 +44,8 @@ class PlatformSettings(BaseModel):
     admins: Ids = ()
     moderators: Ids = ()
     train_on_messages: bool = False
+    match_labels: Literal["meaning", "exact"] = "meaning"
+    """Whether a label on a message from here also counts for other wordings, until a model has learned it."""
     communities: Ids = ()
     """The groups or servers that may use the bot. Empty means any."""
     direct_messages: Literal["anyone", "members", "off"] = "anyone"

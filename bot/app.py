@@ -16,6 +16,7 @@ from bot.conversation.turns import Sources
 from bot.documents.library import Library
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.lookups import matched_exactly
 from bot.knowledge.media import Media
 from bot.platforms import Platforms
 from bot.settings import Settings
@@ -32,7 +33,7 @@ class Myna:
         self.settings = settings
         self.catalogue = Catalogue(settings.locales)
         self.db = Database(settings.data_dir, settings.database_url.get_secret_value())
-        self.kb = KnowledgeBase(self.db, settings.model)
+        self.kb = KnowledgeBase(self.db, settings.model, matched_exactly(settings))
         self.platforms = platforms or Platforms()
         self.tasks = BackgroundTasks()
 

@@ -10,6 +10,12 @@ from bot.cli.session import open_myna
 
 _SHOWN = 30
 
+_REACH = {
+    "by_meaning": "That counts at once, for this wording and for questions that mean the same.",
+    "after_retrain": "That counts for this wording at once, and for others after `myna train`.",
+    "exactly": 'That counts for this very wording. To teach the model too, add --as "the question in your words".',
+}
+
 
 def log(
     context: typer.Context,
@@ -57,10 +63,7 @@ def label(
     with open_myna(context, tolerant=True) as app:
         message = app.labeller.label(message_id, tag, OPERATOR, rewording and storable(rewording))
         print(f"Labelled #{message.id} as {message.label}.")
-        if app.labeller.needs_rewording(message):
-            say('The model may not learn a member\'s own words. To teach it, add --as "the question in your words".')
-        else:
-            say("`myna train` teaches it to the model.")
+        say(_REACH[app.labeller.reach(message)])
 
 
 def _print_line(record: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """/label: by a message's number, in reply to a member's message, or for one's own last message."""
 
 import re
+from dataclasses import replace
 
 from adapters.base import Reply
 from bot.commands import review
@@ -33,7 +34,7 @@ def _subject(ctx: CommandContext) -> tuple[Message, str]:
         if not quoted.text.strip():
             raise Refusal("label.no_text")
         message = ctx.app.labeller.logged(ctx.app.answerer.log_unanswered(quoted))
-        ctx.app.answerer.owe_answer(message, quoted)
+        ctx.app.answerer.owe_answer(message, replace(quoted, quoted=None))
         return message, ctx.text
     if numbered := _NUMBERED.fullmatch(ctx.text):
         return ctx.app.labeller.logged(int(numbered[1])), (numbered[2] or "").strip()

@@ -17,6 +17,8 @@ def privacy(ctx: CommandContext) -> Reply:
     settings, words = ctx.app.settings, ctx.words
     kept = words("privacy.kept", days=f"{settings.keep_days:g}")
     listed = settings.platforms.get(ctx.event.platform)
+    use = "privacy.matched" if listed and listed.match_labels == "exact" else "privacy.looked_up"
+    kept = paragraphs(kept, words("privacy.replied"), words(use))
     if listed and listed.train_on_messages:
         return Reply(paragraphs(kept, words("privacy.trains"), words("privacy.forget")))
     if not _can_consent(ctx):

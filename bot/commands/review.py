@@ -6,7 +6,9 @@ from bot.commands.context import CommandContext
 from bot.commands.documents import passage_choice
 from bot.commands.picking import name_of, picker
 from bot.commands.registry import command, press
+from bot.commands.review_ready import ready_list
 from bot.commands.review_topics import topic_list
+from bot.errors import Refusal
 from bot.i18n import Markdown, lines, paragraphs, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
@@ -20,7 +22,9 @@ SINGLE = "one"
 
 @command("review", Role.MODERATOR, argument="topics", private=True)
 def review_command(ctx: CommandContext) -> Reply:
-    return topic_list(ctx) if ctx.text.lower().startswith("topic") else next_card(ctx)
+    if ctx.text.lower().startswith("topic"):
+        return topic_list(ctx)
+    return ready_list(ctx) if ctx.app.review.ready(ctx.person) else next_card(ctx)
 
 
 @press("next", Role.MODERATOR)
@@ -37,12 +41,20 @@ def tag(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Rep
 @press("reword", Role.MODERATOR)
 def reword(ctx: CommandContext, flow: str, message_id: int, identifier: str) -> Reply:
     chosen = ctx.knowledge.index.tag_of_id(identifier)
+    if not ctx.text:
+        text = paragraphs(_quoted(ctx, ctx.app.labeller.logged(message_id)), ctx.words("label.reword"))
+        back = button(ctx.words("button.back"), "asis", flow, message_id)
+        return ctx.prompt(
+            text, ["reword", flow, message_id, identifier], [[back]], form=ctx.words("label.reword_button")
+        )
     return labelled(ctx, flow, ctx.app.labeller.reword(message_id, chosen, ctx.person, ctx.text))
 
 
 @press("asis", Role.MODERATOR)
 def leave_as_is(ctx: CommandContext, flow: str, message_id: int) -> Reply:
-    return _done(ctx, flow, ctx.app.labeller.logged(message_id))
+    if not (message := ctx.app.labeller.logged(message_id)).label:
+        raise Refusal("button.stale")
+    return labelled(ctx, flow, message)
 
 
 @press("other", Role.MODERATOR)
@@ -77,22 +89,16 @@ def undo_key(message_id: int) -> str:
 
 
 def labelled(ctx: CommandContext, flow: str, message: Message) -> Reply:
-    """What follows a label: the member's answer if they are owed one, and a rewording if the model needs one."""
+    """What follows a label: the member's answer if they are owed one, and the next card."""
     ctx.app.answerer.answer_if_owed(message)
-    if not ctx.app.labeller.needs_rewording(message):
-        return _done(ctx, flow, message)
-    text = paragraphs(_confirmation(ctx, message), _quoted(ctx, message), ctx.words("label.reword"))
-    choices = [button(ctx.words("label.leave"), "asis", flow, message.id), _undo(ctx, flow, message)]
-    then = "reword", flow, message.id, short_id(message.label)
-    return ctx.prompt(text, then, [choices], form=ctx.words("label.reword_button"))
-
-
-def _done(ctx: CommandContext, flow: str, message: Message) -> Reply:
-    note, undo = _confirmation(ctx, message), [_undo(ctx, flow, message)]
+    note, afterthoughts = _confirmation(ctx, message), [_undo(ctx, flow, message)]
+    if ctx.app.labeller.needs_rewording(message):
+        afterthoughts.append(
+            button(ctx.words("label.reword_button"), "reword", flow, message.id, short_id(message.label))
+        )
     if flow == QUEUE:
-        return _next(ctx, note, undo)
-    learning = "label.not_learned" if ctx.app.labeller.needs_rewording(message) else "label.learned"
-    return ctx.screen(lines([note, ctx.words(learning)]), [undo])
+        return _next(ctx, note, afterthoughts)
+    return ctx.screen(lines([note, ctx.words(f"label.{ctx.app.labeller.reach(message)}")]), [afterthoughts])
 
 
 def _next(ctx: CommandContext, note: str, undo: list[Button]) -> Reply:
@@ -106,15 +112,20 @@ def _card(ctx: CommandContext, flow: str, shown: Card, note: str, undo: list[But
     facts = [
         words("review.asked", id=message.id, count=shown.asked),
         words("review.set_aside", tag=message.label) if message.set_aside else "",
+        _doubt(ctx, message) if message.rival and not message.set_aside else "",
         words("review.picked", tag=message.picked) if message.picked else "",
         words("review.answered", tag=message.intent) if message.decision == "answer" and message.reply else "",
         words("review.unhelpful") if message.helped is False else "",
+        words("review.helped") if message.helped else "",
+        words("team_answer.given", text=shorten(shown.answer, 400)) if shown.answer else "",
     ]
     intents = [ctx.knowledge.faq.intents[tag] for tag in shown.guesses]
     rows = [[button(name_of(ctx, intent), "tag", flow, message.id, short_id(intent.tag))] for intent in intents]
     elsewhere = [
         button(words("review.other"), "other", flow, message.id, 0),
-        button(words("review.new"), "new", "message", message.id),
+        button(words("team_answer.save"), "team_answer", message.id)
+        if shown.answer
+        else button(words("review.new"), "new", "message", message.id),
         button(words("review.off_topic"), "tag", flow, message.id, short_id(OFF_TOPIC)),
     ]
     onward = [button(words("review.skip"), "skip", message.id), *undo, button(words("topics.button"), "topics")]
@@ -123,6 +134,11 @@ def _card(ctx: CommandContext, flow: str, shown: Card, note: str, undo: list[But
         rows = [*rows[:2], adopt]
     text = paragraphs(note, lines([_quoted(ctx, message), *facts]), passage)
     return ctx.screen(text, [*rows, elsewhere, onward if flow == QUEUE else []])
+
+
+def _doubt(ctx: CommandContext, message: Message) -> Markdown:
+    tag, rival = (ctx.words("review.off_topic") if tag == OFF_TOPIC else tag for tag in (message.label, message.rival))
+    return ctx.words("review.doubted", tag=tag, rival=rival)
 
 
 def _quoted(ctx: CommandContext, message: Message) -> Markdown:

@@ -9,7 +9,7 @@ from bot.commands import relaying
 from bot.commands.basics import ask
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
-from bot.conversation import communities
+from bot.conversation import communities, team_answers
 from bot.conversation.access import Access
 from bot.conversation.answering import remember_title
 from bot.errors import Refusal
@@ -21,8 +21,8 @@ from nlp.text import normalise
 def is_plain_question(access: Access, event: Event) -> bool:
     """Whether `handle` would only call it a `Question`, so that it can be batched with others at once."""
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
-    # It may answer a prompt, or be a moderator's reply in a hand-over.
-    from_staff = (event.chat.private or event.bot_message) and access.role(event) > Role.MEMBER
+    # It may answer a prompt, or be a moderator's reply in a hand-over or to a member.
+    from_staff = (event.chat.private or event.bot_message or not event.addressed) and access.role(event) > Role.MEMBER
     relayed = access.is_relayed(event) or (event.bot_message and access.in_moderators_chat(event))
     return asks and bool(event.text.strip()) and not from_staff and not relayed and access.is_open(event)
 
@@ -60,6 +60,9 @@ def _route(ctx: CommandContext) -> Outcome:
         return _press(ctx, event.name)
     if (relayed := relaying.from_moderator(ctx)) is not None:
         return relayed
+    if not event.addressed and ctx.role > Role.MEMBER:
+        team_answers.overhear(app.kb, app.access, app.answerer, event)
+        return []
     if prompt and (ctx.text or event.attachments):
         return _answer_prompt(ctx, prompt)
     return ask(ctx) if _admit(ctx, Role.MEMBER, anywhere=False) else []

@@ -11,6 +11,7 @@ from bot.commands.context import CommandContext
 from bot.commands.history import undo_button
 from bot.commands.picking import name_of, picker, tag_completions
 from bot.commands.registry import command, press
+from bot.commands.team_answers import teach_in_reply
 from bot.errors import Refusal
 from bot.i18n import lines, paragraphs, shorten
 from bot.knowledge.index import short_id
@@ -28,12 +29,14 @@ from nlp.text import normalise
 _QUOTED = 5
 
 
-@command("teach", Role.MODERATOR, argument="intent", complete=tag_completions, private=True)
+@command("teach", Role.MODERATOR, argument="intent", complete=tag_completions, private=True, on_messages=True)
 def teach(ctx: CommandContext) -> Reply:
     """`NAME` opens or searches. `NAME | ANSWER` sets an intent's answer, or makes an intent of a new question."""
     name, bar, answer = (part.strip() for part in ctx.text.partition("|"))
     index = ctx.knowledge.index
     intent = index.faq.intents.get(index.find_tag(name) or (bar and ctx.knowledge.known(name)) or "")
+    if not bar and not intent and (quoted := ctx.event.quoted) and (quoted.text or not quoted.attachments):
+        return teach_in_reply(ctx, replace(quoted, text=with_attached(quoted.text, attached(ctx))))
     if links := attached(ctx):
         if intent and not answer:
             return _edit(ctx, intent, partial(editing.with_files, links=links))

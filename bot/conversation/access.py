@@ -26,7 +26,13 @@ class Access:
         if event.addressed or self.is_relayed(event):
             return True
         listening = self._kb.current.roster.listening_in(event.platform, event.chat) != "off"
-        return listening and bool(event.text.strip()) and self.is_open(event) and self.role(event) == Role.MEMBER
+        may_answer = event.quoted is not None or event.chat.post
+        return (
+            listening
+            and bool(event.text.strip())
+            and self.is_open(event)
+            and (may_answer or self.role(event) == Role.MEMBER)
+        )
 
     def is_relayed(self, event: Event) -> bool:
         """Whether it belongs to a hand-over. In a group, the member's replies to other people do not."""

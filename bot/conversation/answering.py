@@ -133,6 +133,7 @@ class Answerer:
             decision="answer" if turn.follows_up else QUOTE if turn.outcome == "quoted" else decision,
             reply=turn.text or None,
             model_version=model.version if model else None,
+            forwarded=event.forwarded,
         )
 
     def log_unanswered(self, event: Event) -> int:

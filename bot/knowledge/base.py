@@ -2,12 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy import Connection, Engine
 
 from bot.knowledge.index import Index
+from bot.knowledge.lookups import Labelled, Lookups
 from bot.knowledge.snapshot import Knowledge, Model
 from bot.store import faq, labels, models, roster, state
 from bot.store.database import Database
@@ -32,8 +34,10 @@ def open_model(engine: Engine, settings: ModelSettings, version: int) -> Model:
 class KnowledgeBase:
     """Holds the current snapshot, and is the one way to change what it is made from."""
 
-    def __init__(self, db: Database, settings: ModelSettings) -> None:
+    def __init__(self, db: Database, settings: ModelSettings, exact_only: Collection[str] = ()) -> None:
+        """`exact_only` are the platforms whose labels are not looked up by meaning."""
         self.db = db
+        self._lookups = Lookups(db, exact_only)
         self._loading = threading.Lock()
         self._knowledge: Knowledge | None = None
         self._settings = settings
@@ -79,11 +83,12 @@ class KnowledgeBase:
             self._index = Index(self._stored.version.faq)
             if self._model:
                 self._model.follow_renames(connection)
-        labelled, members = self._labels(connection), roster.load(connection)
-        return Knowledge(revision, self._stored, self._index, labelled, members, self._live_model(connection))
+        labelled, members, model = labels.in_force(connection), roster.load(connection), self._live_model(connection)
+        lookup = partial(self._lookups.of, index=self._index, labelled=labelled)
+        return Knowledge(revision, self._stored, self._index, self._labels(labelled), members, model, lookup)
 
-    def _labels(self, connection: Connection) -> dict[str, str]:
-        pairs = [(text, tag) for *texts, tag in labels.in_force(connection) for text in texts if text]
+    def _labels(self, labelled: Labelled) -> dict[str, str]:
+        pairs = [(text, row.tag) for row in labelled for text in (row.text, row.rewording) if text]
         self._keys = {text: self._keys.get(text) or normalise(text) for text, _ in pairs}
         return {self._keys[text]: tag for text, tag in pairs if self._keys[text]}
 

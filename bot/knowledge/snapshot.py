@@ -1,4 +1,4 @@
-"""Understanding a text: by a label or a pattern that equals it, else by the model."""
+"""Understanding a text: by a label or a pattern that equals it, else by the model with the looked-up labels."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from nlp.text import normalise
 
 if TYPE_CHECKING:
     from bot.knowledge.renamed import RenamedClassifier
+    from nlp.labelling.lookup import LabelLookup
 
 
 class Model(NamedTuple):
@@ -32,6 +33,7 @@ class Knowledge:
     roster: Roster
     load_model: Callable[[], Model | None]
     """Slow on the first call, which commands that classify nothing never make."""
+    load_lookup: Callable[[Model], "LabelLookup | None"]
 
     @property
     def faq(self) -> Faq:
@@ -47,6 +49,11 @@ class Knowledge:
             raise UserError("There is no model yet. Run `myna train`.")
         return self.model.classifier
 
+    @property
+    def lookup(self) -> "LabelLookup | None":
+        """The labels that the model has not learned, if there are any."""
+        return self.load_lookup(model) if (model := self.model) else None
+
     def known(self, text: str, context: str = "") -> str | None:
         """The tag that a label or a pattern gives to this very text. A label beats any pattern but a follow-up's."""
         key = normalise(text)
@@ -61,7 +68,8 @@ class Knowledge:
         tags = [self.known(text, context) for text, context in zip(texts, contexts, strict=True)]
         asked = [place for place, tag in enumerate(tags) if tag in (None, OFF_TOPIC)]
         blocked = [self.index.out_of_context(contexts[place]) for place in asked]
-        guesses = iter(self.classifier.classify([texts[place] for place in asked], blocked) if asked else ())
+        look_up = lookup.support if asked and (lookup := self.lookup) else None
+        guesses = iter(self.classifier.classify([texts[place] for place in asked], blocked, look_up) if asked else ())
 
         def guess(tag: str | None) -> Guess:
             if tag is None:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from operator import itemgetter
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, update
 
 from bot.store.database import upsert
 from bot.store.tables import consents, labels, messages
@@ -20,7 +20,10 @@ Message = Row[Any]
 
 LARGEST_ID = 2**63 - 1
 
-CONSENTED = exists().where(and_(consents.c.person == messages.c.person, consents.c.chat == messages.c.chat))
+CONSENTED = exists().where(
+    consents.c.person == messages.c.person, consents.c.chat == messages.c.chat, ~messages.c.forwarded
+)
+"""Nobody can agree for the author of a message that they forward."""
 LABELLED = select(
     messages,
     labels.c.tag.label("label"),
@@ -28,7 +31,10 @@ LABELLED = select(
     labels.c.set_aside,
     labels.c.confirmed,
     labels.c.rolled_back,
+    labels.c.rival,
+    labels.c.checked_with,
     labels.c.author.label("labelled_by"),
+    labels.c.time.label("labelled_at"),
     CONSENTED.label("consented"),
 ).select_from(messages.outerjoin(labels))
 """Messages, each with its label and whether its author agreed to training."""
@@ -56,6 +62,7 @@ class NewMessage:
     decision: str
     reply: str | None
     model_version: int | None
+    forwarded: bool = False
 
 
 def question_of(text: str) -> str:
@@ -81,6 +88,12 @@ def get(connection: Connection, message_id: int) -> Message | None:
     if not 0 < message_id <= LARGEST_ID:
         return None
     return connection.execute(LABELLED.where(messages.c.id == message_id)).first()
+
+
+def first_in(connection: Connection, platform: str, chat: str, event: str | None) -> Message | None:
+    """The message of that event, or with none, the chat's first."""
+    there = [messages.c.platform == platform, messages.c.chat == chat, *([messages.c.event == event] if event else [])]
+    return connection.execute(LABELLED.where(*there).order_by(messages.c.time).limit(1)).first()
 
 
 def matching(

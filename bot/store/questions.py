@@ -13,7 +13,7 @@ Question = Message
 """The question's latest message, with `asked`, `priority`, `raised`, `worth` and `topic`."""
 
 DOUBTED = 100.0
-"""What a label that was set aside adds to its question's priority. It puts the question before all others."""
+"""What a label that is in doubt adds to its question's priority. It puts the question before all others."""
 
 _OPEN = LABELLED.add_columns(*questions.c["asked", "priority", "raised", "worth", "topic"]).join(
     questions, questions.c.message_id == messages.c.id
@@ -92,6 +92,13 @@ def worthiest(connection: Connection, limit: int) -> Sequence[Question]:
     return sorted(rows, key=lambda row: (row.raised < DOUBTED, -(row.priority if row.worth is None else row.worth)))[
         :limit
     ]
+
+
+def helped_picks(connection: Connection) -> Sequence[Message]:
+    """Messages of waiting questions whose askers picked a suggestion and said that it helped, oldest first."""
+    waiting = select(questions.c.question).where(_RAISED, questions.c.raised < DOUBTED)
+    picks = messages.c.question.in_(waiting), messages.c.picked.is_not(None), messages.c.helped
+    return connection.execute(LABELLED.where(*picks).order_by(messages.c.id)).all()
 
 
 def set_worths(connection: Connection, gains: Mapping[str, float]) -> None:

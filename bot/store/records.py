@@ -173,6 +173,13 @@ class NewIntent(NamedTuple):
     patterns: tuple[str, ...]
 
 
+class AnswerToSave(NamedTuple):
+    text: str
+    message_id: int | None
+    """The question that it answers."""
+    title: str
+
+
 class FormerLabel(NamedTuple):
     message_id: int
     tag: str | None
@@ -250,6 +257,9 @@ PROMPT = Record("prompt", str, 10 * MINUTE)  # person: the payload that their ne
 NEW_INTENT = Record("draft", NewIntent, DAY)  # source:number:person
 TAUGHT = Record("taught", tuple[str, str], DAY)  # the question's hash:person; a question and its answer
 FORMER_LABEL = Record("relabel", FormerLabel, DAY)  # author:undo key:message id
+ANSWER_TO_SAVE = Record("answer", AnswerToSave, HOUR)  # its hash:person
+REPLIED_TO = Record("replied", Event, DAY)  # platform:chat:a moderator's reply: the member's message that it answers
+READY_SHOWN = Record("ready", list[int], DAY)  # their hash:person: the messages of a list of ready labels
 HELD_CARD = Record("card", bool, 10 * MINUTE)  # question
 SKIPPED = Record("skip", bool, DAY)  # person:question
 TOPIC_SUMMARIES = Record("topics", dict[int, tuple[int, int]], 365 * DAY)  # by topic: its people and central message

@@ -52,6 +52,7 @@ messages = Table(
     Column("model_version", Integer),
     Column("helped", Boolean),
     Column("picked", Text),  # the suggestion that the asker chose
+    Column("forwarded", Boolean, nullable=False, server_default=false()),  # so the words are not the person's own
     UniqueConstraint("platform", "chat", "event"),
     sqlite_autoincrement=True,
 )
@@ -65,8 +66,28 @@ labels = Table(
     Column("author", Text, nullable=False),
     Column("time", Double, nullable=False, index=True),
     Column("set_aside", Boolean, nullable=False),  # blamed by the gate or undone by a rollback
-    Column("confirmed", Boolean, nullable=False),  # given again after it was set aside
+    Column("confirmed", Boolean, nullable=False),  # given again after it was in doubt
     Column("rolled_back", Boolean, nullable=False, server_default=false()),  # set aside by a rollback
+    Column("rival", Text),  # the tag that the FAQ or similar labels give, if it is another
+    Column("checked_with", Integer),  # the model version with which a rival was last looked for
+)
+
+# For looking labels up by meaning. No model is made from them.
+label_vectors = Table(
+    "label_vectors",
+    metadata,
+    Column("message_id", ForeignKey(labels.c.message_id, ondelete="CASCADE"), primary_key=True),
+    Column("space", Text, primary_key=True),  # which encoder read the message
+    Column("vector", LargeBinary, nullable=False),
+)
+
+# What a moderator replied by hand to a question that the bot missed.
+team_answers = Table(
+    "team_answers",
+    metadata,
+    Column("message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("person", Text, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 # The review queue: a row for each distinct text that waits for a label.

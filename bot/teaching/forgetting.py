@@ -20,7 +20,18 @@ from adapters.base import Event
 from bot.errors import UserError
 from bot.knowledge.base import KnowledgeBase
 from bot.settings import Settings
-from bot.store import backup_files, consents, event_queue, messages, models, questions, records, state, tables
+from bot.store import (
+    backup_files,
+    consents,
+    event_queue,
+    messages,
+    models,
+    questions,
+    records,
+    state,
+    tables,
+    team_answers,
+)
 from bot.store.database import Database
 from bot.store.records import HOUR, MINUTE
 from bot.training.examples import may_train, unlearn
@@ -123,6 +134,7 @@ def _erase(connection: Connection, settings: Settings, person: str) -> int:
     erased = messages.erase(connection, person)
     consents.withdraw(connection, person)
     records.erase(connection, person)
+    team_answers.erase(connection, person)
     unlearn(settings, connection)
     return erased
 

@@ -1,11 +1,13 @@
 """Giving a logged message its intent, and taking that back."""
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from sqlalchemy import Connection
 
 from bot.errors import Refusal
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.lookups import matched_exactly
 from bot.people import join_key, split_person
 from bot.settings import Settings
 from bot.store import labels, messages, questions, records
@@ -41,14 +43,24 @@ class Labeller:
                 if rewording is not None:
                     self._check_rewording(message, rewording, tag)
                 words = rewording.strip() if rewording else message.rewording
-                # The label that was set aside may be on another message with the same question.
-                doubted = labels.set_aside_on(connection, message.question)
-                for other in doubted:
-                    labels.put(connection, other.id, tag, other.rewording, author, confirmed=True)
-                confirmed = bool(doubted or (message.confirmed and message.label == tag))
-                labels.put(connection, message.id, tag, words, author, confirmed=confirmed)
-                questions.close(connection, message.question)
+                _give(connection, message, tag, words, author)
             return [_require(connection, message_id) for message_id in ids]
+
+    def accept(self, ids: Sequence[int], author: str, *, undo_key: str) -> int:
+        """Labels each message with what its asker picked, and counts them. Those labelled meanwhile are left alone."""
+        intents = self._kb.current.faq.intents
+        with self._kb.changing() as connection:
+            found = filter(None, (messages.get(connection, message_id) for message_id in ids))
+            ready = [
+                one.id
+                for one in found
+                if one.picked in intents and not one.label and questions.is_open(connection, one.question)
+            ]
+            if not ready:
+                raise Refusal("ready.none")
+            for message in _before_change(connection, ready, author, undo_key):
+                _give(connection, message, message.picked, None, author)
+        return len(ready)
 
     def reword(self, message_id: int, tag: str, author: str, rewording: str, *, undo_key: str = "") -> Message:
         """For a message that the author saw with this label."""
@@ -85,6 +97,12 @@ class Labeller:
     def needs_rewording(self, message: Message) -> bool:
         return not message.rewording and not may_train(self._settings, message)
 
+    def reach(self, message: Message) -> Literal["by_meaning", "after_retrain", "exactly"]:
+        """How a label comes to count for other wordings."""
+        if message.platform not in matched_exactly(self._settings):
+            return "by_meaning"
+        return "exactly" if self.needs_rewording(message) else "after_retrain"
+
     def _check_rewording(self, message: Message, rewording: str, tag: str) -> None:
         own_words.check_rewording(message, rewording)
         index, key = self._kb.current.index, normalise(rewording)
@@ -94,6 +112,16 @@ class Labeller:
         is_its_own = key in map(normalise, (message.text, message.rewording or ""))
         if owner in index.faq.intents and owner != tag and not is_its_own:
             raise Refusal("teach.taken", text=rewording, tag=owner)
+
+
+def _give(connection: Connection, message: Message, tag: str, rewording: str | None, author: str) -> None:
+    # The label that was in doubt may be on another message with the same question.
+    doubted = labels.doubted_on(connection, message.question)
+    for other in doubted:
+        labels.put(connection, other.id, tag, other.rewording, author, confirmed=True)
+    confirmed = bool(doubted or (message.confirmed and message.label == tag))
+    labels.put(connection, message.id, tag, rewording, author, confirmed=confirmed)
+    questions.close(connection, message.question)
 
 
 def _before_change(connection: Connection, ids: Collection[int], author: str, undo_key: str) -> list[Message]:

@@ -2,20 +2,25 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from bot.background import BackgroundTasks
 from bot.errors import Refusal
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
-from bot.store import labels, messages, questions, records, tallies
+from bot.store import labels, messages, questions, records, tallies, team_answers
 from bot.store.database import Database
 from bot.store.documents import QUOTE
 from bot.store.messages import Message
 from bot.store.questions import Question
 from bot.store.records import QueueState
+from bot.teaching import doubts
+from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
 from nlp.labelling.topics import group, vectors_of
 from nlp.labelling.usefulness import gains, usefulness
@@ -37,6 +42,8 @@ _ONE_AT_A_TIME = threading.Lock()
 """Each piece of work takes up to 60 MB and a core."""
 _WRONG_PRIORITY = 2.0
 _PICKED_PRIORITY = 1.0
+_SECOND_LOOK = 10 * 60
+"""For so long a doubted label comes last for its author, who would otherwise get the same card twice running."""
 
 
 class Card(NamedTuple):
@@ -44,6 +51,8 @@ class Card(NamedTuple):
     asked: int
     guesses: Sequence[str]
     """The likeliest tags."""
+    answer: str
+    """What a moderator replied to it by hand, if one did."""
 
 
 class Topic(NamedTuple):
@@ -59,9 +68,8 @@ class ReviewQueue:
 
     def queue(self, person: str, limit: int = SHOWN) -> list[Card]:
         """The most useful questions first, without those that this person skipped or that another moderator holds."""
-        rows, knowledge = self._open_to(person, limit), self._kb.current
-        guesses = knowledge.classifier.classify([row.text for row in rows]) if rows else []
-        return [_card(knowledge, row, row.asked, guess) for row, guess in zip(rows, guesses, strict=True)]
+        rows = self._open_to(person, limit)
+        return self._cards(rows, [row.asked for row in rows])
 
     def next_card(self, person: str) -> Card | None:
         """Holds the card for this person for a while, so that no other moderator is handed it."""
@@ -69,15 +77,31 @@ class ReviewQueue:
             with self._kb.db.write() as connection:
                 held = records.HELD_CARD.claim(connection, True, row.question, person=person, renew=True)
             if held:
-                knowledge = self._kb.current
-                return _card(knowledge, row, row.asked, knowledge.classifier.classify([row.text])[0])
+                return self._cards([row], [row.asked])[0]
         return None
 
     def card_for(self, message: Message) -> Card:
         with self._kb.db.read() as connection:
             asked = questions.times_asked(connection, message.question)
-        knowledge = self._kb.current
-        return _card(knowledge, message, asked, knowledge.classifier.classify([message.text])[0])
+        return self._cards([message], [asked])[0]
+
+    def ready(self, person: str) -> list[Message]:
+        """A message for each question on whose intent its askers agree: they picked it, and said that it helped."""
+        with self._kb.db.read() as connection:
+            picks, skipped = questions.helped_picks(connection), _skipped(connection, person)
+        knowledge, by_question = self._kb.current, defaultdict(list)
+        for message in picks:
+            by_question[message.question].append(message)
+        return [
+            first
+            for first, *others in by_question.values()
+            if first.picked in knowledge.faq.intents and all(other.picked == first.picked for other in others)
+            if first.question not in skipped and not first.label and not knowledge.known(first.text)
+        ]
+
+    def team_answer(self, message_id: int) -> str:
+        with self._kb.db.read() as connection:
+            return team_answers.to(connection, [message_id]).get(message_id, "")
 
     def skip(self, person: str, message: Message) -> None:
         with self._kb.db.write() as connection:
@@ -124,19 +148,42 @@ class ReviewQueue:
                 return found
         raise Refusal("topics.gone")
 
+    def _cards(self, rows: Sequence[Message], times_asked: Sequence[int]) -> list[Card]:
+        if not rows:
+            return []
+        knowledge = self._kb.current
+        with self._kb.db.read() as connection:
+            answers = team_answers.to(connection, [row.id for row in rows])
+        look_up = lookup.support if (lookup := knowledge.lookup) else None
+        guesses = knowledge.classifier.classify([row.text for row in rows], None, look_up)
+        return [
+            Card(row, asked, _likeliest(knowledge, row, guess), answers.get(row.id, ""))
+            for row, asked, guess in zip(rows, times_asked, guesses, strict=True)
+        ]
+
+    def _check_labels(self) -> None:
+        """The latest while the moderator waits, and any others in the background."""
+        if unchecked := doubts.unchecked(self._kb):
+            doubts.check(self._kb, unchecked[:WAITED_FOR])
+        if unchecked[WAITED_FOR:]:
+            self._in_background("doubts", lambda: doubts.check(self._kb, doubts.unchecked(self._kb)))
+
     def _open_to(self, person: str, limit: int) -> list[Question]:
+        self._check_labels()
         if count := self.waiting():
             self._keep_up("review", lambda: self._plan(count), quick=count <= WAITED_FOR)
         if count > GROUPED_AT_ONCE:  # Topics are a tap away, and will be ready.
             self._prepare_topics()
         with self._kb.db.read() as connection:
-            skipped = records.SKIPPED.holders(connection, f"{person}:")
-            passed = {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
-            passed |= {
+            passed = _skipped(connection, person) | {
                 question for question, holder in records.HELD_CARD.holders(connection).items() if holder != person
             }
             rows = questions.worthiest(connection, limit + len(passed))
-        return [row for row in rows if row.question not in passed][:limit]
+
+        def just_given(row: Question) -> bool:
+            return bool(row.rival) and row.labelled_by == person and time.time() < row.labelled_at + _SECOND_LOOK
+
+        return sorted((row for row in rows if row.question not in passed), key=just_given)[:limit]
 
     def _plan(self, count: int) -> None:
         """Has the live model look at the foremost questions again, and stores what a label on each would be worth."""
@@ -191,21 +238,29 @@ class ReviewQueue:
             with self._kb.db.write() as connection:
                 records.UPKEEP.put(connection, replace(now, time=time.time()), name)
 
-        def do_unless_under_way() -> None:
-            with self._kb.db.lock(name, wait=False) as had:
-                if had:
-                    with _ONE_AT_A_TIME:
-                        do()
-
         if quick:
             do()
         else:
-            self._tasks.start(do_unless_under_way)
+            self._in_background(name, do)
+
+    def _in_background(self, name: str, work: Callable[[], None]) -> None:
+        def unless_under_way() -> None:
+            with self._kb.db.lock(name, wait=False) as had:
+                if had:
+                    with _ONE_AT_A_TIME:
+                        work()
+
+        self._tasks.start(unless_under_way)
 
 
-def _card(knowledge: Knowledge, message: Message, asked: int, guess: Guess) -> Card:
-    tags = dict.fromkeys([message.label, message.picked, *(tag for tag, _ in guess.ranking)])
-    return Card(message, asked, [tag for tag in tags if tag in knowledge.faq.intents][:3])
+def _skipped(connection: Connection, person: str) -> set[str]:
+    skipped = records.SKIPPED.holders(connection, f"{person}:")
+    return {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
+
+
+def _likeliest(knowledge: Knowledge, message: Message, guess: Guess) -> list[str]:
+    tags = dict.fromkeys([message.label, message.rival, message.picked, *(tag for tag, _ in guess.ranking)])
+    return [tag for tag in tags if tag in knowledge.faq.intents and tag != OFF_TOPIC][:3]
 
 
 def _still_missed(knowledge: Knowledge, rows: Sequence[Question]) -> list[Question]:

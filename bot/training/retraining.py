@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.lookups import Lookups, matched_exactly
 from bot.knowledge.snapshot import Knowledge
 from bot.settings import Settings
 from bot.store import changes, labels, models, state
@@ -42,8 +43,10 @@ def retrain(
         verdict = _judge(knowledge, old, new, trusted, candidate)
         accepted = verdict.accepted or mode == "force" or new is old
         report = _report(old, training_set._replace(examples=new), verdict, accepted)
+        report.forced = mode == "force" and not verdict.accepted
         report.metrics, report.seconds = dict(candidate.manifest.metrics), time.monotonic() - started
         if accepted:
+            Lookups(kb.db, matched_exactly(settings)).prepare(candidate, new)
             report.version = models.stage(kb.db, archive, author, report.model_dump(mode="json"), knowledge.stored.ids)
         elif not report.blamed:
             report.change = _suspect(kb, old)

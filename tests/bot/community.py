@@ -220,8 +220,8 @@ class Community:
         classifier = self.app.kb.current.classifier
         classify, ranking = classifier.classify, tuple((tag, 0.5) for tag in tags)
         guess = Guess(tags[0], 0.5, decision, certain, ranking, 0.1, also)
-        classifier.classify = lambda texts, blocked=None: [
-            guess if asked == text else real for asked, real in zip(texts, classify(texts, blocked), strict=True)
+        classifier.classify = lambda texts, *options: [
+            guess if asked == text else real for asked, real in zip(texts, classify(texts, *options), strict=True)
         ]
 
     def log(self):

@@ -38,10 +38,10 @@ def test_a_mistaken_label_says_what_is_wrong(bot, command, told):
 
 def test_a_members_words_train_only_as_a_moderators_rewording(bot):
     bot.member.says(QUESTION)
-    assert "in your own words" in bot.moderator.says("/label 1 hours")
+    assert "in yours" in bot.moderator.presses(bot.moderator.says("/label 1 hours"), "Reword")
     assert learned(bot) == {}
     assert "member's own words" in bot.moderator.says(QUESTION.upper())
-    assert "after /retrain" in bot.moderator.says(REWORDING)
+    assert "Labelled #1" in bot.moderator.says(REWORDING)
     assert learned(bot) == {REWORDING: "hours"}
     assert len(bot.log()) == 1
 
@@ -54,7 +54,7 @@ def test_a_rewording_can_come_with_the_label(bot):
 
 def test_a_command_ends_the_wait_for_a_rewording(bot):
     bot.member.says(QUESTION)
-    bot.moderator.says("/label 1 hours")
+    bot.moderator.presses(bot.moderator.says("/label 1 hours"), "Reword")
     bot.moderator.says("/stats")
     assert bot.moderator.says("refund my order").text == "Refunds take three days."
 

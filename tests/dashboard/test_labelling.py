@@ -3,6 +3,9 @@ import pytest
 from bot.store import browsing
 from bot.store.labels import set_aside
 from bot.training.examples import trainable
+from tests.bot.community import GROUP
+from tests.bot.test_one_tap import labelled, picks
+from tests.bot.test_team_answers import ANSWER, answered_by_hand
 from tests.dashboard.browsing import SITE, Tab
 from tests.postgres import on_both_databases, url_for
 
@@ -134,3 +137,24 @@ def test_pages_of_the_log_miss_and_repeat_nothing(bot, monkeypatch, stretch, pat
         while pages[-1].before:
             pages.append(browsing.page(connection, 2, search="odd", before=pages[-1].before))
     assert [message.id for page in pages for message in page.messages] == [11, 9, 7, 5, 3, 1]
+
+
+def test_ready_labels_are_accepted_together(bot, moderator):
+    picks(bot, "4", "qwzx vbnk", "refund")
+    picks(bot, "5", "plok mijn", "hours")
+    assert "plok mijn" in moderator.open("/inbox/ready")
+    assert "Labels accepted: 2." in moderator.press("Accept the ticked labels", id=["1", "2"])
+    assert labels(bot) == ["refund", "hours"]
+    moderator.press("Undo")
+    assert labels(bot) == [None, None]
+
+
+def test_the_inbox_shows_a_doubted_label_and_a_moderators_answer(bot, admin):
+    labelled(bot, "how do I get a refund please", "oos")
+    bot.admin.at(GROUP).says("/listen on")
+    answered_by_hand(bot)
+    page = admin.open("/inbox")
+    assert "labelled Off-topic, but the FAQ or similar labels say refund" in page and ANSWER in page
+    admin.follow("Save that answer")
+    admin.press("Add intent", patterns="Which voltage do kettles need?")
+    assert bot.member.says("Which voltage do kettles need?").text == ANSWER

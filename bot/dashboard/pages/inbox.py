@@ -1,13 +1,15 @@
-"""The review queue, the groups of unanswered questions, and the labels that wait for a rewording."""
+"""The review queue, ready labels, the groups of unanswered questions, and the labels that could be reworded."""
 
 from fastapi import APIRouter, Response
 
 from bot.dashboard.context import PageContext, SignedIn
 from bot.store import labels
 from bot.store.records import Note
+from nlp.examples import OFF_TOPIC
 
 SHOWN = 30
 
+_READY_SHOWN = 100
 _LABELS_SEARCHED = 2000
 
 router = APIRouter()
@@ -15,8 +17,16 @@ router = APIRouter()
 
 @router.get("/inbox")
 def queue(ctx: SignedIn) -> Response:
+    def named(tag: str) -> str:
+        return ctx.say("review.off_topic") if tag == OFF_TOPIC else tag
+
     cards = ctx.app.review.queue(ctx.person, SHOWN)
-    return _page(ctx, "inbox", cards=cards, needs_rewording=ctx.app.labeller.needs_rewording)
+    return _page(ctx, "inbox", cards=cards, named=named, needs_rewording=ctx.app.labeller.needs_rewording)
+
+
+@router.get("/inbox/ready")
+def ready_labels(ctx: SignedIn) -> Response:
+    return _page(ctx, "ready", messages=ctx.app.review.ready(ctx.person)[:_READY_SHOWN])
 
 
 @router.get("/inbox/topics")

@@ -37,6 +37,13 @@ def _labelled(ctx: PageContext, after: list[Message], number: str) -> Response:
     return ctx.done(Note(text, f"/labels/undo/{number}"))
 
 
+@router.post("/labels/accept")
+def accept(ctx: SignedIn) -> Response:
+    number = _undo_number()
+    count = ctx.app.labeller.accept(_chosen(ctx), ctx.person, undo_key=number)
+    return ctx.done(Note(ctx.say("ready.accepted", count=count), f"/labels/undo/{number}"))
+
+
 @router.post("/labels/remove")
 def remove(ctx: SignedIn) -> Response:
     ids, number = _chosen(ctx), _undo_number()
