@@ -22,6 +22,7 @@ BENCHMARKS = [
     "generator",
     "documents",
     "loop",
+    "lookup",
     "gate",
     "load",
     "million",

@@ -1,4 +1,4 @@
-"""The labelling loop, through the functions behind /review: labels saved, topics found, and time at a million rows."""
+"""The labelling loop, through /review's functions: what taps gain, topics found, and time at a million rows."""
 
 import random
 import statistics
@@ -9,10 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from adapters.base import Chat, Event, Person
-from benchmarks.gate import trained
 from benchmarks.harness import Bench, Row
 from benchmarks.project import write_intents
 from bot.app import Myna
@@ -20,15 +17,12 @@ from bot.settings import Settings
 from bot.store import messages, questions
 from bot.teaching import faq_file, review
 from bot.training.retraining import retrain
-from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC, Example
 from nlp.labelling.topics import group, vectors_of
-from nlp.settings import ModelSettings
 
 MODERATOR = "telegram:1"
 STREAM = 5000
 LABELS = 200
-RETRAINED_EVERY = 50
 REVIEW_SEEDS = range(100, 103)
 HIDDEN = 20
 STRAYS = 300
@@ -38,42 +32,37 @@ LOGGED = 1_000_000
 
 def run(bench: Bench) -> Iterator[Row]:
     if bench.chosen(["banking77"]):
-        yield from (labels_saved(bench, seed) for seed in REVIEW_SEEDS)
+        yield from (taps_gain(bench, seed) for seed in REVIEW_SEEDS)
     if bench.chosen(["clinc150"]):
         yield from topics_found(bench)
         yield from waiting_times(bench)
 
 
-def labels_saved(bench: Bench, seed: int) -> Row:
+def taps_gain(bench: Bench, seed: int) -> Row:
+    """At default settings, so nothing is trained: the labels are on members' words, and none is reworded."""
     faq, test = bench.examples("banking77", "train_5"), bench.examples("banking77", "test")
     unused = [example for example in bench.examples("banking77", "train") if example not in faq]
     stream = random.Random(seed).sample(unused, STREAM)
-    tags, refusals = dict(stream), 0
-    with _bot(bench, faq, stream) as app:
-        start = _accuracy(app.kb.current.classifier, test)
-        for count in range(1, LABELS + 1):
+    tags, second_looks = dict(stream), 0
+    with bot_after(bench, faq, stream) as app:
+        start, given = _right(app, test), []
+        while len(given) < LABELS:
             card = app.review.next_card(MODERATOR)
             assert card
             _settle(app)  # A moderator takes a few seconds over a card.
-            app.labeller.label(card.message.id, tags[card.message.text], MODERATOR)
-            if count % RETRAINED_EVERY == 0:
-                report = retrain(app.kb, app.settings, MODERATOR, "asked", lambda _: None)
-                refusals += not (report and report.version)
-        reached = _accuracy(app.kb.current.classifier, test)
-    counts, curve = [0], [start]
-    while curve[-1] < reached or counts[-1] < 3 * LABELS:
-        counts.append(counts[-1] + 100)
-        curve.append(_accuracy(trained([*faq, *stream[: counts[-1]]], ModelSettings()), test))
-    needed = float(np.interp(reached, np.maximum.accumulate(curve), counts))
-    return {
-        "Stream": seed,
-        "Accuracy at first": start,
-        f"After {LABELS} labels by /review": reached,
-        f"After {3 * LABELS} in arrival order": curve[counts.index(3 * LABELS)],
-        "Labels that arrival order needs": round(needed),
-        "Share": LABELS / needed,
-        "Retrains refused": refusals,
-    }
+            second_looks += bool(card.message.label)
+            given.append(app.labeller.label(card.message.id, tags[card.message.text], MODERATOR).id)
+        reached = _right(app, test)
+        app.labeller.unlabel(set(given), MODERATOR)
+        for number in range(1, LABELS + 1):
+            app.labeller.label(number, tags[app.labeller.logged(number).text], MODERATOR)
+        return {
+            "Stream": seed,
+            "Right answers at first": start,
+            f"After {LABELS} taps in /review": reached,
+            "Taps that were second looks": second_looks,
+            f"After {LABELS} in arrival order": _right(app, test),
+        }
 
 
 def topics_found(bench: Bench, part: str = "test") -> Iterator[Row]:
@@ -90,7 +79,7 @@ def topics_found(bench: Bench, part: str = "test") -> Iterator[Row]:
             [text for text, _ in stream],
             dict(stream),
         )
-        with _bot(bench, faq, stream) as app:
+        with bot_after(bench, faq, stream) as app:
             direct = [
                 [texts[at] for at in places] for places in group(vectors_of(app.kb.current.classifier, texts, faq))
             ]
@@ -106,7 +95,7 @@ def topics_found(bench: Bench, part: str = "test") -> Iterator[Row]:
 
 def waiting_times(bench: Bench) -> Iterator[Row]:
     texts = [text for text, _ in bench.examples("clinc150", "train")]
-    with _bot(bench, bench.examples("clinc150", "train_10"), []) as app:
+    with bot_after(bench, bench.examples("clinc150", "train_10"), []) as app:
         _fill_log(app, texts)
         calls: dict[str, Callable[[], object]] = {
             "topics": lambda: app.review.topics(),
@@ -126,12 +115,11 @@ def waiting_times(bench: Bench) -> Iterator[Row]:
 
 
 @contextmanager
-def _bot(bench: Bench, faq: Sequence[Example], stream: Sequence[Example]) -> Iterator[Myna]:
+def bot_after(bench: Bench, faq: Sequence[Example], stream: Sequence[Example]) -> Iterator[Myna]:
     """Trained on the FAQ, after a different member has sent each message of the stream."""
     folder = Path(tempfile.mkdtemp(dir=bench.folder))
     write_intents(folder, faq)
-    settings = {"intents": folder / "intents.json", "data_dir": folder, "telegram": {"train_on_messages": True}}
-    with closing(Myna(Settings(**settings))) as app:
+    with closing(Myna(Settings(intents=folder / "intents.json", data_dir=folder))) as app:
         faq_file.take_in(app.kb, app.settings)
         retrain(app.kb, app.settings, MODERATOR, "asked", lambda _: None)
         events = [
@@ -167,9 +155,9 @@ def _pure(groups: Sequence[Sequence[str]]) -> int:
     return len({tag for tag, count, size in leaders if count >= 0.8 * size} - {OFF_TOPIC})
 
 
-def _accuracy(classifier: Classifier, test: Sequence[Example]) -> float:
-    guesses = classifier.classify([text for text, _ in test])
-    return 100 * statistics.fmean(guess.tag == tag for guess, (_, tag) in zip(guesses, test, strict=True))
+def _right(app: Myna, test: Sequence[Example]) -> float:
+    guesses = zip(app.kb.current.understand([text for text, _ in test]), test, strict=True)
+    return 100 * statistics.fmean(guess.decision == "answer" and guess.tag == tag for guess, (_, tag) in guesses)
 
 
 def _settle(app: Myna) -> None:
