@@ -33,6 +33,8 @@ _QUESTION = re.compile(
 _GOES_ON = re.compile(
     r"(?:for|to|with|from|on|in|at|of|because|since|please|pls|plz|asap|i mean|if possible"
     r"|부탁|제발|빨리|拜托|麻烦|因为)(?![a-z])[^?]*$|[^?]*(?:말이에요|말입니다|거든요|[서고]요|的那个)\W*$"
+    r"|(?:(?:so )?what (?:do|should|can) i do(?: now)?|any(?: ideas?| help|one)|help(?: me)?|(?:어떻게|어떡) ?[하해]\w*"
+    r"|도와 ?주세요|[该該]?怎[么麼][办辦][啊呀呢]?)\W*$"
 )
 _FILLER = r"(?:(?:ok(?:ay)?|oh|ah|hmm+|thanks|thank you|cool|great|아|네|好的?|哦|嗯|谢谢)\W+)*"
 _FOLLOW_UPS = [
@@ -102,6 +104,11 @@ def new_subject(text: str) -> str:
 def refers_back(text: str) -> bool:
     """It is short, and has a word in place of its subject, as in "how long does that take?"."""
     return width(text) <= _LONGEST_FOLLOW_UP and bool(_REFERS_BACK.search(_plain(text)))
+
+
+def with_subject(text: str, subject: str) -> str:
+    """A text that refers back, with a subject in place of the word that stood for one."""
+    return _REFERS_BACK.sub(lambda _: subject, _plain(text).removeprefix("and "), count=1)
 
 
 def after_objection(text: str) -> str | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from nlp.faq.intents import Faq, Intent
 from nlp.faq.slots import extract
 from nlp.guess import Guess
+from nlp.phrasing import with_subject
 from nlp.text import normalise
 
 Understand = Callable[[Sequence[str]], list[Guess]]
@@ -27,8 +28,15 @@ def on_new_subject(faq: Faq, understand: Understand, question: str, tag: str, su
     guesses = understand(_rewordings(question[:_LONGEST_QUESTION], subject))
     likely = [guess for guess in guesses if guess.decision != "unknown" and guess.tag in faq.intents]
     likely.sort(key=lambda guess: (guess.decision != "answer", -guess.confidence))
-    if fitting := [guess for guess in likely if _names(_questions(faq.intents[guess.tag]), subject)]:
-        return replace(fitting[0], also=())
+
+    def fits(tag: str) -> bool:
+        return tag in faq.intents and _names(_questions(faq.intents[tag]), subject)
+
+    if best := next((guess for guess in likely if fits(guess.tag)), None):
+        # The subject may have replaced the very word that mattered, which the unshortened question then shows.
+        rival = next((other for other, _ in guesses[0].ranking if fits(other)), best.tag)
+        doubt = replace(best, decision="suggest", certain=False, ranking=((rival, 0.5), (best.tag, 0.5)))
+        return replace(best if rival == best.tag else doubt, also=())
     if before and _names([text for texts in before.responses.values() for text in texts], subject):
         return next((replace(guess, also=()) for guess in likely if guess.tag == tag), None)
     return None
@@ -37,19 +45,22 @@ def on_new_subject(faq: Faq, understand: Understand, question: str, tag: str, su
 def on_same_subject(understand: Understand, question: str, tag: str, follow_up: str) -> Guess | None:
     """Another question about what was just asked about, such as "how long does that take?"."""
     question = question[:_LONGEST_QUESTION]
-    asked = follow_up.rstrip("?？ ")
-    ends = [question[word.start() :] for word in _WORD.finditer(question)][-4:]
-    guesses = understand([f"{question} {follow_up}", *(f"{asked} {end}" for end in ends)])
+    subjects = [question[start:end] for start, end in _spans(question)]
+    guesses = understand([f"{question} {follow_up}", *(with_subject(follow_up, subject) for subject in subjects)])
     others = [guess for guess in guesses if guess.decision == "answer" and guess.tag != tag]
     return max(others, key=lambda guess: guess.confidence, default=None)
 
 
 def _rewordings(question: str, subject: str) -> list[str]:
     """The question with the subject at its end, and in place of each word or two."""
-    words = list(_WORD.finditer(question))[-_MOST_WORDS:]
-    spans = [(word.start(), last.end()) for place, word in enumerate(words) for last in words[place : place + 2]]
-    swapped = [f"{question[:start]}{subject}{question[end:]}" for start, end in spans]
+    swapped = [f"{question[:start]}{subject}{question[end:]}" for start, end in _spans(question)]
     return list(dict.fromkeys([f"{question.rstrip('?？')} {subject}", *swapped]))
+
+
+def _spans(question: str) -> list[tuple[int, int]]:
+    """Where each word stands, and each pair of words."""
+    words = list(_WORD.finditer(question))[-_MOST_WORDS:]
+    return [(word.start(), last.end()) for place, word in enumerate(words) for last in words[place : place + 2]]
 
 
 def _questions(intent: Intent) -> list[str]:

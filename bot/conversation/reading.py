@@ -3,6 +3,7 @@
 A clear message never comes here. These may wait for the next message or for the platform, so each has a thread.
 """
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +28,9 @@ from bot.store.records import Dialog
 from nlp import phrasing
 from nlp.errors import InputError
 from nlp.faq.documents import decode
-from nlp.features.posts import error_lines
+from nlp.faq.slots import extract
+from nlp.features.posts import error_lines, width
+from nlp.features.tidying import is_asking
 from nlp.guess import Guess
 from nlp.text import normalise
 
@@ -42,11 +45,14 @@ _MOST_LOGS = 3
 _EXCERPT = 1500
 """Characters from the start of an attached text that has no error in it."""
 _TEXT_ENDINGS = (".txt", ".log", ".out", ".err", ".md", ".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf")
+_BETWEEN_PHRASES = re.compile(r'\[[^\]]{0,80}\]|"[^"]{0,80}"|(?<!\S)\S*[\d/\\]\S*|: ')
+_SHORTEST_PHRASE = 20
 _BROKEN_OFF = 2.5
 """How many times longer the bot waits in the middle of a sentence."""
 _ONE_BREATH = 60
 """Seconds between two messages beyond which they are not parts of one question."""
 _TAIL_SECONDS = 15
+_ONE_WORD = 12
 _LOOKED_BACK = 20
 _NO_GUESS = Guess("", 0.0, "unknown", certain=False, ranking=(), margin=0.0)
 
@@ -122,7 +128,7 @@ class Reader:
             if not events[count:] and quiet < patience:
                 return patience - quiet
         reading = self._with_logs(reading, talk)
-        return reading if dialog.tag else talk.after_unanswered(reading)
+        return reading if dialog.tag else talk.with_last(reading)
 
     def _patience(self, reading: Reading, last: Event, talk: "_Talk") -> float:
         """How long more may be waited for."""
@@ -140,7 +146,12 @@ class Reader:
         if not (lines := [line for file in logs for line in self._excerpt(event, file)]):
             return reading if words or not event.attachments else replace(reading, kind="wordless")
         whole = "\n".join([words, *lines]).strip()
-        guess = _clearest([*talk.understand([whole, *reversed(lines)]), reading.guess])
+        guess = _clearest(
+            [
+                *talk.understand([whole, *(form for line in lines[::-1] for form in (line, *_said_in(line)))]),
+                reading.guess,
+            ]
+        )
         return replace(reading, event=replace(event, text=whole), guess=guess, text=words or whole)
 
     def _excerpt(self, event: Event, file: Attachment) -> list[str]:
@@ -187,35 +198,53 @@ class _Talk:
     def leaning_on_earlier(self, event: Event) -> Reading | None:
         if (rest := phrasing.after_objection(event.text)) is not None:
             return self._objection(event, rest)
-        last = self._last(self._remembered)
-        if not last or not (tag := self._answered_with(last)) or self.is_exact(event.text):
+        text, last = event.text, self._last(self._remembered)
+        if not last or self.is_exact(text):
             return None
-        text = event.text
+        tag, subject = self._answered_with(last), phrasing.new_subject(text)
         asked = [message.text for message in self._earlier]
         start = max((place for place, one in enumerate(asked) if not phrasing.new_subject(one)), default=0)
-        question = asked[start]
         guess = None
-        if subject := phrasing.new_subject(text):
-            guess = self._on_new_subject(question, tag, subject, text)
-        elif phrasing.goes_on(text) and self._last(_TAIL_SECONDS):
-            [guess] = self.understand([f"{last.text} {text}"])
-            if guess.tag == tag and not self._knowledge.faq.intents[tag].slots:
-                return Reading(event, guess, text, "tail")
-            guess = guess if guess.decision == "answer" else None
-        elif phrasing.refers_back(text) and not self.understand([text])[0].certain:
-            guess = follow_ups.on_same_subject(self.understand, question, tag, text)
+        if subject and (tag or last.decision == "suggest"):
+            guess = self._on_new_subject(asked[start], tag, subject, text)
+        elif tag and phrasing.goes_on(text):
+            return self._tail(Reading(event, _NO_GUESS, text))
+        elif tag and phrasing.refers_back(text) and is_asking(text) and not self.understand([text])[0].certain:
+            guess = follow_ups.on_same_subject(self.understand, asked[start], tag, text)
         return Reading(event, guess, text, "follow_up", earlier=asked[start:]) if guess else None
 
-    def after_unanswered(self, reading: Reading) -> Reading:
-        """Someone who types slowly has had an "I don't know" for the first part of their question."""
+    def with_last(self, reading: Reading) -> Reading:
+        """An unclear message may be the rest of a question whose first part has had its reply already."""
         last = self._last(_ONE_BREATH)
-        if reading.guess.decision == "answer" or reading.kind != "question" or not last or self._answered_with(last):
+        if reading.guess.decision == "answer" or reading.kind != "question" or not last:
             return reading
+        if self._answered_with(last):
+            return self._tail(reading) or reading
         if phrasing.is_whole(reading.text) and not phrasing.refers_back(reading.text):
             return reading
         [guess] = self.understand([text := f"{last.text} {reading.text}"])
         clear = guess.decision == "answer" and not self._is_small_talk(guess.tag)
         return replace(reading, guess=guess, text=text, kind="follow_up") if clear else reading
+
+    def _tail(self, reading: Reading) -> Reading | None:
+        """Words that finish a question which has just been answered need no reply, unless they change the answer."""
+        if not (last := self._last(_TAIL_SECONDS)):
+            return None
+        text, tag = reading.text, self._answered_with(last)
+        before, joined = self.understand([last.text, f"{last.text} {text}"])
+        if joined.decision == "answer" and (
+            joined.tag != tag or extract(self._knowledge.faq, self._knowledge.faq.intents[tag], text)
+        ):
+            return (
+                replace(reading, guess=joined, kind="follow_up", earlier=[last.text])
+                if phrasing.goes_on(text)
+                else None
+            )
+        was_a_word = not last.text.split()[1:] and width(last.text) <= _ONE_WORD and not self.is_exact(last.text)
+        adds_to_it = joined.decision == "answer" and (
+            was_a_word or joined.ranking[0][1] > dict(before.ranking).get(tag, 1)
+        )
+        return replace(reading, kind="tail") if joined.tag == tag and (phrasing.goes_on(text) or adds_to_it) else None
 
     def _on_new_subject(self, question: str, tag: str, subject: str, text: str) -> Guess | None:
         if guess := follow_ups.on_new_subject(self._knowledge.faq, self.understand, question, tag, subject):
@@ -267,6 +296,12 @@ def _has_reply(shown: str, message: Message) -> bool:
     logged = normalise(plain(message.reply or ""))
     same = sum(block.size for block in SequenceMatcher(None, shown, logged[:400], autojunk=False).get_matching_blocks())
     return shown[:60] in logged or same >= 0.8 * max(len(shown), min(len(logged), 300))
+
+
+def _said_in(line: str) -> list[str]:
+    """The phrases of a log's line, without its time, numbers and paths."""
+    phrases = (phrase.strip(" :") for phrase in _BETWEEN_PHRASES.split(line))
+    return sorted((phrase for phrase in phrases if width(phrase) >= _SHORTEST_PHRASE), key=len, reverse=True)[:3]
 
 
 def _clearest(guesses: Sequence[Guess]) -> Guess:

@@ -144,8 +144,9 @@ def test_a_slow_typist_is_read_with_what_they_wrote_before(shared, ann):
     assert "Refunds" in ann.says("money back")
 
 
-def test_the_tail_of_an_answered_question_gets_no_second_reply(ann):
-    assert len(types(ann, "refund my order", "please")) == 1
+@pytest.mark.parametrize(("rest", "replies"), [("please", 1), ("what do I do?", 1), ("zzz qqq", 2)])
+def test_only_the_tail_of_an_answered_question_gets_no_second_reply(ann, rest, replies):
+    assert len(types(ann, "my parcel is late", rest)) == replies
 
 
 def test_a_forwarded_question_is_read_and_stays_someone_elses(ann):
