@@ -19,7 +19,7 @@ _LITTLE_WORDS = re.compile(r"\b(?:on|in|for|with|from|to|at|an?|the|my|if|i|is|o
 
 
 def on_new_subject(faq: Faq, understand: Understand, question: str, tag: str, subject: str) -> Guess | None:
-    """The same question, which `tag` answered, about another subject. None if nothing in the FAQ fits.
+    """The same question, about another subject. `tag` answered it, if any did. None if nothing in the FAQ fits.
 
     Which words the subject replaces is unknown, so each is tried. An intent is only answered if it names the subject.
     """
@@ -35,8 +35,10 @@ def on_new_subject(faq: Faq, understand: Understand, question: str, tag: str, su
     if best := next((guess for guess in likely if fits(guess.tag)), None):
         # The subject may have replaced the very word that mattered, which the unshortened question then shows.
         rival = next((other for other, _ in guesses[0].ranking if fits(other)), best.tag)
-        doubt = replace(best, decision="suggest", certain=False, ranking=((rival, 0.5), (best.tag, 0.5)))
-        return replace(best if rival == best.tag else doubt, also=())
+        if rival == best.tag and (before or guesses[0].decision == "answer"):
+            return replace(best, also=())
+        offered = dict.fromkeys([rival, *(guess.tag for guess in likely if fits(guess.tag))], 0.5)
+        return replace(best, tag=rival, decision="suggest", certain=False, ranking=tuple(offered.items()), also=())
     if before and _names([text for texts in before.responses.values() for text in texts], subject):
         return next((replace(guess, also=()) for guess in likely if guess.tag == tag), None)
     return None
