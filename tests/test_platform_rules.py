@@ -80,8 +80,12 @@ async def test_a_hand_over_runs_both_ways_across_platforms(start, order):
     assert (await seen(members, "We send a new one.")).chat == ANN
     assert (await seen(team, "Sent to")).quotes == said.id
     team.press(MODERATOR, notice, "Done, let the bot answer")
-    assert (await seen(team, "again")).buttons == ["Save the answer to the FAQ"]
     await seen(members, "is over")
+    team.press(MODERATOR, await seen(team, "again"), "Save the answer to the FAQ")
+    team.fill(MODERATOR, await seen(team, "We send a new one."), -1, "What if my parcel is damp?")
+    await seen(team, "Added")
+    members.dm(ANN, "What if my parcel is damp?")
+    assert (await members.next_reply()).text == "We send a new one."
     assert not members.refused and not team.refused
 
 

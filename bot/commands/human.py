@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from adapters.base import Reply
+from adapters.registry import PLATFORMS
 from bot.buttons import PAGE, button, numbered
 from bot.commands import relaying
 from bot.commands.answers import asker_of, is_own, words_for
 from bot.commands.context import CommandContext
 from bot.commands.registry import command, press
+from bot.commands.team_answers import offer_to_save
 from bot.errors import Refusal
 from bot.i18n import Words, lines, paragraphs
 from bot.people import Role, person_named, split_person
@@ -23,7 +25,7 @@ def human(ctx: CommandContext) -> list[Reply] | Reply:
 @press("human", Role.MEMBER)
 def human_button(ctx: CommandContext, message_id: int) -> list[Reply] | Reply:
     asker, message = asker_of(ctx, message_id)
-    return _hand_over(asker, words_for(ctx, message))
+    return _hand_over(asker, words_for(ctx, message), message.id)
 
 
 @press("never_mind", Role.MEMBER)
@@ -42,6 +44,14 @@ def end(ctx: CommandContext, identifier: str) -> Reply:
     if not (handover := ctx.app.handovers.end(identifier, "moderator")):
         raise Refusal("human.not_waiting")
     return _ended(ctx, [handover], handover.name)
+
+
+@press("keep_answer", Role.MODERATOR)
+def keep_answer(ctx: CommandContext, identifier: str) -> list[Reply]:
+    """The next step is private, because that is where the bot waits for the title."""
+    offer = replace(offer_to_save(ctx, *ctx.app.handovers.answer_of(identifier)), mode="private")
+    in_sight = ctx.event.chat.private or PLATFORMS[ctx.event.platform].ephemeral_replies
+    return [offer] if in_sight else [offer, Reply(ctx.words("human.see_private"), mode="toast")]
 
 
 @command("release", Role.MODERATOR, argument="id")
@@ -64,12 +74,13 @@ def release_button(ctx: CommandContext, platform: str, user: str) -> Reply:
     return _release(ctx, f"{platform}:{user}")
 
 
-def _hand_over(ctx: CommandContext, words: Words) -> list[Reply] | Reply:
+def _hand_over(ctx: CommandContext, words: Words, question: int | None = None) -> list[Reply] | Reply:
     event = ctx.event
     if handover := ctx.app.handovers.of(event):
         trouble = relaying.to_moderators(ctx, handover) if ctx.text or event.attachments else []
         return trouble or Reply(words("human.waiting"))
-    if not (handover := ctx.app.handovers.begin(event, words.language)):
+    question = ctx.app.answerer.log_unanswered(event) if ctx.text else question
+    if not (handover := ctx.app.handovers.begin(event, words.language, question)):
         return Reply(words("human.nobody"))
     told = words("human.told", minutes=f"{ctx.app.settings.conversation.human_minutes:g}")
     buttons = [button(words("human.never_mind"), "never_mind", handover.id)]

@@ -28,7 +28,7 @@ from bot.settings import Settings
 from bot.store import messages, records
 from bot.store.database import Database
 from bot.store.messages import Message
-from bot.store.records import DAY, Handover, Posted, Relayed
+from bot.store.records import DAY, HOUR, Handover, Posted, Relayed
 
 _QUOTED = 4
 """The member's last messages that a notice shows."""
@@ -66,7 +66,8 @@ class Handovers:
     def of(self, event: Event) -> Handover | None:
         """The sender's own, in the chat of this event."""
         with self._db.read() as connection:
-            return next((each for each in _all(connection) if each.conversation == conversation_of(event)), None)
+            theirs = _all(connection, person_of(event))
+        return next((handover for handover in theirs if handover.conversation == conversation_of(event)), None)
 
     def waiting(self) -> dict[str, str]:
         """Names by person."""
@@ -79,14 +80,16 @@ class Handovers:
             relayed = records.RELAYED.get(connection, _key(Posted(platform, message)))
         return relayed.handover if relayed else None
 
-    def begin(self, event: Event, language: str) -> Handover | None:
-        """None if nobody could be told."""
+    def begin(self, event: Event, language: str, question: int | None) -> Handover | None:
+        """`question` is the logged message that it is about, if that is known. None if nobody could be told."""
         with self._db.read() as connection:
-            exchange = messages.exchange(connection, person_of(event), event.chat.id, _QUOTED)
-        until, question = time.time() + self._seconds, exchange[-1].id if exchange else None
+            latest = messages.exchange(connection, person_of(event), event.chat.id, _QUOTED + 1)
+            ping = not records.COOLDOWN.get(connection, f"human:{person_of(event)}")
+        exchange = [message for message in latest if message.event != event.id][-_QUOTED:]
+        until, question = time.time() + self._seconds, question or _last_miss(exchange)
         handover = Handover(secrets.token_hex(6), event.platform, event.sender, event.chat, language, until, question)
         # It is stored last, so after a crash the repeated request is not taken for one that the moderators know of.
-        told = self._team.tell_moderators(event.platform, self._notice(handover, event, exchange), ping=True)
+        told = self._team.tell_moderators(event.platform, self._notice(handover, event, exchange), ping=ping)
         if not told.messages:
             return None
         with self._db.write() as connection:
@@ -134,8 +137,11 @@ class Handovers:
         with self._db.write() as connection:
             if not (handover := records.OPEN_HANDOVER.pop(connection, identifier)):
                 return None
-            if not any(other.person == handover.person for other in _all(connection)):
+            if not _all(connection, handover.person):
                 records.HANDOVER.pop(connection, handover.person)
+            if by == "member":  # Calling it off and calling again must not ping the moderators again and again.
+                person = handover.person
+                records.COOLDOWN.put(connection, True, f"human:{person}", person=person, seconds=self._seconds)
             if any(handover.answers):
                 records.ENDED_HANDOVER.put(connection, handover, handover.id, person=handover.person)
         self.refresh()
@@ -151,16 +157,24 @@ class Handovers:
         ended = words(f"human.ended_by_{by}", name=handover.name)
         if not any(handover.answers):
             return Reply(ended)
-        save = button(words("human.save"), "save_answer", handover.id)
+        save = button(words("human.save"), "keep_answer", handover.id)
         return Reply(paragraphs(ended, words("human.offer")), [[save]])
+
+    def answer_of(self, identifier: str) -> tuple[str, int | None]:
+        """What the moderators replied in a hand-over that has ended, and its question if that is still in the log."""
+        with self._db.read() as connection:
+            if not (handover := records.ENDED_HANDOVER.get(connection, identifier)):
+                raise Refusal("button.stale")
+            question = messages.get(connection, handover.question) if handover.question else None
+        return paragraphs(*handover.answers), question.id if question else None
 
     def tell_closing(self, handover: Handover, by: Ending) -> None:
         self._tell(handover, self.closing(handover, by))
 
     def release(self, person: str) -> list[Handover]:
         """Ends all of a person's hand-overs."""
-        theirs = [handover for handover in self.refresh() if handover.person == person]
         with self._db.write() as connection:
+            theirs = _all(connection, person)
             records.HANDOVER.pop(connection, person)
         return [handover for each in theirs if (handover := self.end(each.id, "moderator"))]
 
@@ -250,9 +264,16 @@ def move(connection: Connection, platform: str, old: str, new: str) -> None:
             records.OPEN_HANDOVER.put(connection, moved, moved.id, person=moved.person, seconds=seconds)
 
 
-def _all(connection: Connection) -> list[Handover]:
-    identifiers = records.OPEN_HANDOVER.holders(connection)
+def _all(connection: Connection, person: str = "") -> list[Handover]:
+    """Those that are open: everyone's, or one person's."""
+    identifiers = [key for key, holder in records.OPEN_HANDOVER.holders(connection).items() if person in ("", holder)]
     return list(records.OPEN_HANDOVER.get_many(connection, identifiers).values()) if identifiers else []
+
+
+def _last_miss(exchange: Sequence[Message]) -> int | None:
+    """A saved answer labels this message, so it must be a fresh one that the bot failed on."""
+    missed = (message for message in reversed(exchange) if message.decision != "answer" or message.helped is False)
+    return next((message.id for message in missed if time.time() - message.time < HOUR), None)
 
 
 def _message_of(event: Event) -> str:

@@ -163,3 +163,26 @@ def test_forget_takes_the_relayed_copies_out_of_the_moderators_chat(bot):
     with bot.app.db.read() as connection:
         assert "zebra" not in str([connection.execute(table.select()).all() for table in tables.metadata.sorted_tables])
     assert bot.member.says("opening hours").text == "From 9 to 5."
+
+
+def test_it_ends_with_an_offer_to_save_the_answer_under_a_title_that_is_not_the_members_words(bot):
+    bot.member.says("hello")
+    notice = call(bot, bot.member, "qwzx my box came soaked vbnk")
+    bot.mod.says("We replace wet parcels for free.", bot_message=notice.message)
+    assert "We replace wet parcels" in bot.moderator.presses(bot.mod.presses(notice, "Done"), "Save")
+    assert bot.moderator.says("qwzx my box came soaked vbnk") and len(bot.app.kb.current.faq.intents) == 4
+    bot.moderator.says("What if my parcel is wet?")
+    assert bot.person("4").says("What if my parcel is wet?").text == "We replace wet parcels for free."
+    assert [message.text for message in bot.log() if message.label] == ["qwzx my box came soaked vbnk"]
+
+
+def test_with_no_answer_from_a_moderator_there_is_nothing_to_save(bot):
+    assert not bot.mod.presses(call(bot, bot.member), "Done").buttons
+
+
+def test_calling_it_off_and_calling_again_pings_the_moderators_once(community):
+    bot = community(discord={"moderator_roles": [7]}, conversation={"ping_moderators": True})
+    bot.person(ADMIN, "discord").at(MODS).says("/mod here")
+    for _ in range(3):
+        bot.member.presses(bot.member.says("/human"), "Never mind")
+    assert [seen.reply.ping_role for seen in sent_to(bot, MODS.id) if seen.buttons] == ["7", "", ""]

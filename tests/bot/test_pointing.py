@@ -2,6 +2,8 @@
 
 import pytest
 
+from adapters.base import Chat
+from bot.knowledge.index import short_id
 from tests.bot.community import FAQ, GROUP, Seen
 
 
@@ -86,3 +88,23 @@ def test_nobody_starts_an_action_in_another_members_name(community, tmp_path):
         offer = bob.says(pointer, quoted=ann.event("message", "close my account"))
         assert "Closed" not in offer
         assert ann.presses(offer, "Get the answer").text == "Closed 3"
+
+
+def test_no_route_sends_an_entry_to_a_place_that_it_is_not_for(community):
+    secret = {"tag": "door", "patterns": ["what is the door code"], "responses": ["4711"], "only_in": ["-300"]}
+    bot = community({"intents": [*FAQ["intents"], secret]})
+    ann, bot.mod = bot.member.at(GROUP), bot.moderator.at(GROUP)
+    question, answer = ann.event("message", "what is the door code"), ann.says("opening hours")
+    down, listing = bot.mod.presses(answer, "Wrong"), bot.mod.says("/faq", quoted=question)
+    key, door = listing.buttons["1"].split(":")[1], short_id("door")
+    shown = [
+        down,
+        listing,
+        bot.mod.presses(down, "Another"),
+        bot.mod.says("", quoted=question),
+        bot.mod.says("/faq door", quoted=question),
+        bot.mod.says(f"/faq {door}", member=ann.person),
+        *(bot.mod.forges(f"{press}:{door}") for press in ("open", f"open_for:{key}", "meant:1", "instead:1")),
+    ]
+    assert not [seen.text for seen in shown if "4711" in seen or "door" in seen]
+    assert bot.mod.at(Chat("-300", "-300")).says("/faq door", member=ann.person).text == "4711"
