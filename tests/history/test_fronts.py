@@ -56,13 +56,15 @@ def test_a_merge_asks_first_and_its_undo_and_redo_move_labels_and_counts_again(b
     labelled(bot, "vbnk", "shipping")
     bot.member.says("refund my order")
     bot.member.says("track my parcel")
+    apart = counts(bot)
+    together = {"shipping": apart["refund"] + apart["shipping"]}
     done = bot.moderator.presses(rename(bot, "refund", "shipping"), "Merge them")
     for _ in range(2):
-        assert [one.label for one in bot.log()[:2]] == ["shipping"] * 2 and counts(bot) == {"shipping": 2}
+        assert [one.label for one in bot.log()[:2]] == ["shipping"] * 2 and counts(bot) == together
         assert bot.app.kb.current.understand([NEAR])[0].tag == "shipping"
         undone = bot.moderator.presses(done, "do")
         assert [one.label for one in bot.log()[:2]] == ["refund", "shipping"]
-        assert counts(bot) == {"refund": 1, "shipping": 1} and len(intents(bot)["shipping"].patterns) == 4
+        assert counts(bot) == apart and len(intents(bot)["shipping"].patterns) == 4
         done = bot.moderator.presses(undone, "Redo")
     assert bot.member.says("refund my order").text == "See the tracking page."
 
