@@ -21,6 +21,7 @@ from bot.store import records
 from bot.store.records import Dialog
 from bot.store.roster import place_of
 from nlp.documents.passages import Passage
+from nlp.examples import OFF_TOPIC
 from nlp.faq.intents import Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
@@ -144,6 +145,8 @@ class Exchange:
     def _consult_documents(self, guess: Guess) -> Turn | None:
         """A quote, or pages that may help. The FAQ's suggestions stay beside either."""
         library = self._sources.library
+        if not library.sources or self._sources.kb.current.known(self._text) == OFF_TOPIC:
+            return None
         if not (found := library.search(self._text)) or not found.likely:
             return None
         turn = self._suggest(guess) or Turn("suggested", Dialog(self._dialog.context))

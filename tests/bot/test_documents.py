@@ -97,6 +97,12 @@ def test_what_the_documents_do_not_cover_is_still_unknown(bot):
     assert "documents" not in bot.member.says("What is the best pizza in town?")
 
 
+def test_a_question_that_is_labelled_off_topic_is_quoted_no_more(bot):
+    bot.member.says(KEPT)
+    bot.moderator.says(f"/label {bot.log()[0].id} oos")
+    assert "documents" not in bot.member.says(KEPT)
+
+
 def test_one_tap_makes_a_passage_an_entry_under_its_heading_and_its_text_stays_text(bot):
     question = "how can I limit the upload speed? call me on 555 0100"
     bot.guesses(question, "refund", decision="unknown")
