@@ -17,6 +17,7 @@ from nlp.settings import NO_ENCODER, ModelSettings
 
 _WRONG_ANSWER = 3
 """How many right answers it takes to make up for one that is another intent's."""
+_REPHRASED, _FORUM, _FORUM_WITH_WORDINGS, _NEAR_MISS = 0.5, 0.9, 1.2, 0.4
 _SHAPES = ((5, 4), (14, 4), (14, 4), (25, 1), (30, 10))
 """Intents, and the patterns of each."""
 _ON_TOPIC, _OFF_TOPIC = 600, 150
@@ -59,13 +60,21 @@ def validation_trials(bench: Bench) -> Iterator[Trial]:
 
 
 def cases(trial: Trial, classifier: Classifier) -> list[Case]:
-    """A trial's covered messages weigh one in all. So do its uncovered ones, or less in a large FAQ."""
+    """A trial's covered messages weigh one in all, and its uncovered ones enough that about a tenth get an answer.
+
+    Those of a well-taught FAQ of one-line requests weigh least: they are other intents' messages, which come closer
+    and more often than the off-topic messages that a live bot gets.
+    """
     found, baseline = [], classifier.manifest.calibration.baseline
-    for kinds, mistake in ((("post", "short"), _WRONG_ANSWER), (("uncovered",), math.exp(-baseline["size"]))):
-        messages = [message for message in trial.messages if message.kind in kinds]
+    uncovered = _REPHRASED if trial.answers else math.exp(-1.2 * baseline["depth"] - 0.6 * baseline["size"])
+    if any(message.kind == "chatter" for message in trial.messages):
+        uncovered = _FORUM_WITH_WORDINGS if baseline["depth"] else _FORUM
+    for kinds, mistake in (("post short", _WRONG_ANSWER), ("uncovered", uncovered), ("opposite chatter", _NEAR_MISS)):
+        messages = [message for message in trial.messages if message.kind in kinds.split()]
         for message, guess in zip(messages, classifier.classify([text for text, *_ in messages]), strict=True):
-            right, clues = guess.tag in message.tags, {**baseline, **guess.clues}
-            found.append(Case(clues, right, (1 if right else mistake) / len(messages)))
+            right = guess.tag in message.tags
+            if right or not guess.doubted:
+                found.append(Case({**baseline, **guess.clues}, right, (1 if right else mistake) / len(messages)))
     return found
 
 

@@ -16,41 +16,56 @@ Basis = Literal["english_tokens", "english", "multilingual", "spelling"]
 
 WEIGHTS: dict[Basis, dict[str, float]] = {
     "english_tokens": {
-        "bias": 1.88,
-        "best": 9.14,
-        "second": -2.66,
-        "third": -0.72,
-        "unexplained": -11.13,
-        "longer": 0.76,
-        "usual": -3.55,
-        "strangers": -8.42,
-        "size": 0.88,
+        "bias": 1.15,
+        "best": 8.22,
+        "second": -2.27,
+        "third": -0.89,
+        "unexplained": -11.12,
+        "longer": 0.9,
+        "post": 0.7,
+        "usual": -1.84,
+        "strangers": -8.81,
+        "near_misses": -3.3,
+        "depth": 0.9,
+        "size": 0.46,
     },
     "english": {
-        "bias": 8.11,
-        "log_best": 2.93,
-        "second": -2.8,
-        "third": -0.82,
-        "usual": -3.77,
-        "strangers": -7.18,
-        "size": 0.85,
+        "bias": 7.33,
+        "log_best": 2.8,
+        "second": -2.47,
+        "third": -0.45,
+        "usual": -3.07,
+        "strangers": -7.79,
+        "near_misses": -3.93,
+        "depth": 1.27,
+        "size": 0.27,
     },
-    "multilingual": {"bias": 6.02, "log_best": 1.94, "second": -2.75, "third": -1.48, "usual": -4.68, "size": 0.86},
+    "multilingual": {
+        "bias": 5.13,
+        "log_best": 1.71,
+        "second": -2.87,
+        "third": -1.53,
+        "usual": -2.8,
+        "near_misses": -0.37,
+        "depth": 0.44,
+    },
     "spelling": {
-        "bias": 6.39,
-        "log_best": 2.01,
-        "second": -2.51,
-        "third": -0.6,
-        "usual": -3.02,
-        "strangers": -8.18,
-        "size": 0.6,
+        "bias": 5.21,
+        "log_best": 1.76,
+        "second": -2.03,
+        "third": -0.85,
+        "usual": -0.79,
+        "strangers": -8.92,
+        "near_misses": -1.13,
+        "depth": 0.55,
+        "size": 0.21,
     },
 }
 """The sum is the log odds that an answer helps rather than harms, were half of all messages off-topic."""
 
-_SMALL, _LARGE = 300, 1000
-"""In examples. The more an FAQ has been taught, the fewer of the questions that it gets are not covered."""
-_SUGGEST, _ANSWER, _CERTAIN = -2.9, 0.1, 2.5
+_DEPTHS, _SIZES = (4, 8), (300, 1000)
+"""In examples an intent, and in all. The more an FAQ was taught, the fewer of its questions are not covered."""
+_SUGGEST, _ANSWER, _CERTAIN = -3.0, -0.1, 2.7
 _EVEN_ODDS = -1.0
 """Where a guess is as likely right as not, since most messages are on topic."""
 
@@ -61,14 +76,26 @@ def calibration(basis: Basis, baseline: dict[str, float]) -> Calibration:
     )
 
 
-def faq_clues(held_out: np.ndarray, strangers: np.ndarray, *, examples: int) -> dict[str, float]:
-    """From the scores of examples that were left out, and of strangers: those whose whole intent was."""
+def faq_clues(
+    usual: np.ndarray, strangers: np.ndarray, near_misses: np.ndarray, labels: np.ndarray
+) -> dict[str, float]:
+    """From the scores of texts that were left out, and the intents of the team's examples.
+
+    `usual` are texts of an intent, `strangers` those whose whole intent was left out, and `near_misses` the team's
+    off-topic examples, which show how close this community's other questions come.
+    """
     return {
         "bias": 1.0,
-        "usual": _median_best(held_out),
+        "usual": _median_best(usual),
         "strangers": _median_best(strangers),
-        "size": math.log(min(max(examples, _SMALL), _LARGE) / _SMALL),
+        "near_misses": _median_best(near_misses),
+        "depth": _growth(len(labels) / len(set(labels.tolist())), *_DEPTHS),
+        "size": _growth(len(labels), *_SIZES),
     }
+
+
+def _growth(value: float, least: int, most: int) -> float:
+    return math.log(min(max(value, least), most) / least)
 
 
 def _median_best(scores: np.ndarray) -> float:
