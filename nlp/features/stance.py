@@ -31,12 +31,11 @@ _REVERSALS = {
 }
 _REVERSES = {kind: re.compile(words) for kind, words in _REVERSALS.items()}
 _WANTS_REVERSE = {
-    kind: re.compile(rf"(?:{_WISH}(?: \w+){{0,2}} |^|(?<=[\u3400-\ud7a3])|(?<=[\u3400-\ud7a3] ))(?:{words})")
+    kind: re.compile(rf"(?:{_WISH}(?: \w+){{0,2}} |^|(?<=[\u3400-\ud7a3])|(?<=[\u3400-\ud7a3] ))(?:{words})(?!p?ed)")
     for kind, words in _REVERSALS.items()
 }
-_NEGATIVE = re.compile(
-    "|".join([*_REVERSALS.values(), r"\b(?:clos|terminat|eras|clear|mut|avoid|don'?t want)|清[除空]"])
-)
+_AGAINST = r"\b(?:clos|terminat|eras|clear|mut|avoid|don'?t want|un(?!der|less|til|able|i|kn|ex|us)\w{4})|清[除空]"
+_NEGATIVE = re.compile("|".join([*_REVERSALS.values(), _AGAINST]))
 _WANTS = re.compile(
     rf"{_WISH} (?:make|enable|activate|allow|add|install|set up|start|show|have it|get it to"
     r"|(?:turn|switch) (?:\w+ ){0,3}on)\b|켜[고는려]|활성화|[되하]게 하|开启|打开|启用|怎么让"

@@ -27,7 +27,7 @@ _CLOSING = re.compile(
     r"(?: (?:a lot|so much|very much|in advance))?|감사합니다|감사해요|고맙습니다|고마워요?|[谢謝]{2}|多[谢謝])\W*$"
 )
 _ASKING = re.compile(
-    r"[?？]|^(?:how|what|where|when|why|who|which|can|could|is there|do you|i (?:want|need)|i.?d like)\b"
+    r"[?？]|^(?:how|what|where|when|why|who|which|can|could|is there|do|does|i (?:want|need)|i.?d like)\b"
     r"|(?:나요|가요|까요?|줘|주세요|뭐야)\b|어떻게|어디|언제|[吗嗎呢哪]|[怎什][么麼]|多少|[请請]|[帮给为诉]我|\bple?a?se?\b"
 )
 
