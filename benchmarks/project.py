@@ -58,23 +58,26 @@ def _peak_mb(process: subprocess.Popen[Any]) -> int:
     return next((int(line.split()[1]) // 1024 for line in lines if line.startswith("VmHWM")), 0)
 
 
-def write_intents(folder: Path, examples: Iterable[Example], response: str = "{}") -> None:
-    """Each intent's response is `response` filled with its tag."""
+def write_intents(
+    folder: Path, examples: Iterable[Example], response: str = "{}", answers: Iterable[Example] = ()
+) -> None:
+    """An intent's response is its answer, or else `response` filled with its tag."""
     patterns = defaultdict(list)
     for text, tag in examples:
         patterns[tag].append(text)
-    intents = [{"tag": tag, "patterns": texts, "responses": [response.format(tag)]} for tag, texts in patterns.items()]
+    responses = {tag: response.format(tag) for tag in patterns} | {tag: text for text, tag in answers}
+    intents = [{"tag": tag, "patterns": texts, "responses": [responses[tag]]} for tag, texts in patterns.items()]
     (folder / "intents.json").write_text(json.dumps({"intents": intents}))
 
 
 class Project:
-    def __init__(self, folder: Path, examples: Iterable[Example]) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, examples: Iterable[Example], answers: Sequence[Example] = ()) -> None:
+        self.folder, self._answers = folder, answers
         folder.mkdir()
         self.write(examples)
 
     def write(self, examples: Iterable[Example]) -> None:
-        write_intents(self.folder, examples)
+        write_intents(self.folder, examples, answers=self._answers)
 
     def run(self, *arguments: str) -> Cost:
         return finish([MYNA, *arguments], self.folder)

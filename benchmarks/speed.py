@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.forums import forum
 from benchmarks.harness import Bench, Row
 from benchmarks.project import Cost, Project, Session, finish
 from benchmarks.understanding import SETS, per_cent, tests_of
@@ -20,12 +21,13 @@ def run(bench: Bench) -> Iterator[Row]:
     for encoder in (DEFAULT_ENCODER, ENGLISH.name):
         load_encoder(encoder)  # The download happens once a machine, and is no part of training.
     commands = []
-    for name in bench.chosen(SETS):
-        examples, tests = bench.examples(name, SETS[name]), tests_of(bench, name)
+    for name, examples, answers, tests in tasks(bench):
         messages = [text for text, _ in tests]
         if bench.rasa:
-            yield table_row(name, "Rasa", tests, *ask_peer(bench, name, bench.rasa, "diet"))
-        project = Project(bench.folder / name, examples)
+            yield table_row(
+                name, "Rasa", tests, *ask_peer(bench.folder / f"{name}-diet", examples, tests, bench.rasa, "diet")
+            )
+        project = Project(bench.folder / name, examples, answers)
         training, session = project.run("train"), project.converse(messages)
         yield table_row(name, "Myna", tests, training, session)
         assert session.start_up
@@ -43,11 +45,22 @@ def run(bench: Bench) -> Iterator[Row]:
     yield from commands
 
 
-def ask_peer(bench: Bench, name: str, python: Path, peer: str) -> tuple[Cost, Session]:
+def tasks(bench: Bench) -> Iterator[tuple[str, Sequence[Example], Sequence[Example], Sequence[Example]]]:
+    """Each set's name, examples, answers and test messages. A forum has its wordings, and is sent only posts."""
+    for name in bench.chosen(SETS):
+        yield name, bench.examples(name, SETS[name]), (), tests_of(bench, name)
+    for name in bench.chosen(["support_ripgrep"]):
+        trial = forum(bench.data / name, wordings=True)
+        posts = [Example(text, tags[0]) for text, tags, kind in trial.messages if kind in ("post", "uncovered")]
+        yield name, trial.examples, trial.answers, posts
+
+
+def ask_peer(
+    folder: Path, examples: Sequence[Example], tests: Sequence[Example], python: Path, peer: str
+) -> tuple[Cost, Session]:
     """Its memory is one figure, for training and serving in one process."""
-    folder = bench.folder / f"{name}-{peer}"
     folder.mkdir()
-    task = {"examples": bench.examples(name, SETS[name]), "messages": [text for text, _ in tests_of(bench, name)]}
+    task = {"examples": examples, "messages": [text for text, _ in tests]}
     (folder / "task.json").write_text(json.dumps(task))
     command = [str(python), "-m", f"benchmarks.peers.{peer}", "task.json", "result.json"]
     peak_mb = finish(command, folder, PYTHONPATH=str(Path(__file__).parent.parent)).peak_mb
