@@ -23,13 +23,13 @@ _TROUBLE = re.compile(
 _VARYING = re.compile(r"\S*[\d/\\]\S*")
 _MOST_ERRORS = 3
 _MOST_QUESTIONS = 4
-_NEXT_QUESTION = re.compile(
-    r"(?<=[?？])(?=\s|[\u2e80-\ud7a3])"
-    r"|(?<=[.!,;\n]) *(?=(?:(?:oh,? )?and )?(?:also|second(?:ly)?|separately|unrelated|another|btw|2[.)])\W)"
+_ANOTHER = re.compile(
+    r"(?<=[.?!,;\n]) *(?=(?:(?:oh,? )?and )?(?:also|second(?:ly)?|separately|unrelated|another|btw|2[.)])\W)"
     r"| (?:and|plus)(?: also)? (?=(?:how|what|where|when|why|which|can (?:i|you)|is (?:there|it)|do (?:i|you)|does)\b)"
     r"|그리고|(?<=[.,\n ])(?:또|둘째|두 ?번째)\W|另外|还有|顺便|第二",
     re.IGNORECASE,
 )
+_NEXT_QUESTION = re.compile(rf"(?<=[?？])(?=\s|[\u2e80-\ud7a3])|{_ANOTHER.pattern}", re.IGNORECASE)
 _SHORTEST_QUESTION = 12
 _SHORTEST_PASSAGE = 50
 _PASSAGES_AN_INTENT = 6
@@ -83,7 +83,8 @@ def questions(message: str) -> list[str]:
     """Each question with what leads up to it, if there are several."""
     parts = _NEXT_QUESTION.split(_FENCED.sub(_without_marks, message[:MAX_CHARACTERS]))
     asked = [part.strip() for part in parts if width(part.strip()) >= _SHORTEST_QUESTION]
-    return asked[:_MOST_QUESTIONS] if asked[1:] and any(map(is_asking, asked)) else []
+    several = sum(map(is_asking, asked)) >= (1 if _ANOTHER.search(message[:MAX_CHARACTERS]) else 2)
+    return asked[:_MOST_QUESTIONS] if asked[1:] and several else []
 
 
 def error_lines(log: str) -> list[str]:

@@ -72,13 +72,18 @@ def fit(job: Job) -> Fitted:
     kept = np.delete(np.arange(end), likeness_among(np.arange(end)).related(built_in, len(job.tags)))
     likeness = likeness_among(kept)
     read_out = fit_read_out(likeness.of, likeness.stored, labels[kept], job.classes)
-    unseen = read_out.held_out[labels[kept] < len(job.tags)], read_out.strangers[read_out.stranger_rows < len(own)]
-    baseline = faq_clues(*unseen, examples=len(own))
+    held_out, on_topic = read_out.held_out[: len(own)], job.labels < len(job.tags)
+    baseline = faq_clues(
+        read_out.held_out[labels[kept] < len(job.tags)],
+        read_out.strangers[read_out.stranger_rows < len(own)],
+        held_out[~on_topic],
+        job.labels[on_topic],
+    )
     return Fitted(
         likeness.network(read_out.weights),
         pipeline | {"languages": spoken, "words": common_words([*own, *(text for text, _ in job.answers)])},
         np.arange(len(own)),
-        read_out.held_out[: len(own)],
+        held_out,
         calibration("english" if english else "multilingual" if layers.size else "spelling", baseline),
         calibration("english_tokens", baseline) if english else None,
         arrays | likeness.index._asdict(),
