@@ -14,11 +14,14 @@ _LONGEST_FOLLOW_UP = 48
 _MOST_WORDS_OF_A_SUBJECT = 4
 """The lengths are widths, in which a Korean or Chinese character counts three."""
 
-_BREAKS_OFF = re.compile(
-    r"(?:[,:、]|\.\.\.?|\b(?:an?|the|my|our|your|and|but|or|so|because|if|of|about|to|with|how|i|i'm|i've"
-    r"|(?:how|where|when|what|why) (?:do|does|can|is|are|much|long)(?: you| we| it)?|can you|is there)"
-    r"|[는은인한런근]데|그리고|혹시|저기요?|제가|\w[을를은는]|\w에서|[려하했되]고|[해어아래]서|[하려되으]면|어떻게"
-    r"|就是|但是|可是|然后|因为|那个|请问|想问|问一?下|我想|关于|怎么|如何|我的)$"
+_CANNOT_END = re.compile(
+    r"(?:[,、]|\b(?:an?|the|my|our|your|and|but|or|because|if|i|i'm|i've)|\w[을를은는]|그리고|就是|但是|可是|因为|我的)$"
+)
+_SELDOM_ENDS = re.compile(
+    r"(?::|\.\.|\b(?:so|of|about|to|with|how|can you|is there"
+    r"|(?:how|where|when|what|why) (?:do|does|can|is|are|much|long)(?: you| we| it)?)"
+    r"|[는은인한런근]데|혹시|저기요?|제가|\w에서|[려하했되]고|[해어아래]서|[하려되으]면|어떻게"
+    r"|然后|那个|请问|想问|问一?下|我想|关于|怎么|如何)$"
 )
 _PREAMBLE = re.compile(
     r"(?:(?:hi|hey|hello|ok|so|um+|sorry)\W+)*(?:(?:can|could) (?:some|any)(?:one|body) help|(?:can|could) you help"
@@ -37,14 +40,17 @@ _GOES_ON = re.compile(
     r"|도와 ?주세요|[该該]?怎[么麼][办辦][啊呀呢]?)\W*$"
 )
 _FILLER = r"(?:(?:ok(?:ay)?|oh|ah|hmm+|thanks|thank you|cool|great|아|네|好的?|哦|嗯|谢谢)\W+)*"
+_HOW_IS_IT = "(?:어때요?|어떤가요|어떻게 (?:해|하나|되나)요?|되나요|돼요)"
+_ASKS_BY_ITSELF = re.compile("多少|多久|[怎什][么麼]|[哪几幾谁誰]|如何|어떻게|어디|언제|얼마")
 _FOLLOW_UPS = [
     re.compile(rf"{_FILLER}(?:{form})\W*")
     for form in (
         r"(?:(?:and|but|so) )?(?:(?:what|how) about|what if (?:i'm|i am|it's)|same (?:thing|question)|and|but|also)"
         r"\W+(?!(?:how|what|where|when|why|who|which|can|could|do|does|is|are|i)\b)(?P<subject>.+?)(?: then| too)?",
         r"(?P<subject>(?:on|in|for|with|from|to|at) .+?)(?: then| too)?\?",
-        r"(?:그럼|그러면|그리고|근데)? ?(?P<subject>.+?)(?:에서|에|으로|로|의 경우)?"
-        r"(?:(?:은|는|도)(?:요|\?| 어때요?| 어떤가요| 어떻게 (?:해|하나|되나)요?| 되나요| 돼요)|이?라?면요)",
+        r"(?:그럼|그러면|그리고|근데)? ?(?P<subject>.+?)(?:에서|에|으로|로|의 경우)?(?:[은는도](?:요|\?)|이?라?면요)",
+        rf"(?:그럼|그러면) (?P<subject>.+?)(?:에서|으로|로)?[은는도] {_HOW_IS_IT}",
+        rf"(?P<subject>.+?)(?:에서|으로|로)[는도] {_HOW_IS_IT}",
         r"(?:그럼|그러면) (?P<subject>\w+?)(?:에서|에|으로|로)?[은는]?요?",
         r"(?:那么?|那麼|还有)?\W*(?:如果是?|要是)?[在用]?(?P<subject>.+?)[上里]?(?:的话|的)?\s*呢",
         r"那么?\W*[在用]?(?P<subject>.+?)[上里]?\?",
@@ -74,10 +80,15 @@ _OBJECTION = re.compile(
 )
 
 
-def breaks_off(text: str) -> bool:
-    """It stops in the middle of a sentence, or only announces a question."""
+def breaks_off(text: str, *, understood: bool = False) -> bool:
+    """It stops in the middle of a sentence, or only announces a question.
+
+    One that is `understood` as it stands needs a surer sign, as a question may well end in "pay with".
+    """
     text = _plain(text)
-    return width(text) <= _LONGEST_FRAGMENT and bool(_BREAKS_OFF.search(text) or _PREAMBLE.match(text))
+    if width(text) > _LONGEST_FRAGMENT:
+        return False
+    return bool(_CANNOT_END.search(text) or (not understood and (_SELDOM_ENDS.search(text) or _PREAMBLE.match(text))))
 
 
 def is_whole(text: str) -> bool:
@@ -98,7 +109,7 @@ def new_subject(text: str) -> str:
         return ""
     text = _plain(text)
     subject = next((found["subject"].strip() for form in _FOLLOW_UPS if (found := form.fullmatch(text))), "")
-    return subject if len(subject.split()) <= _MOST_WORDS_OF_A_SUBJECT else ""
+    return subject if len(subject.split()) <= _MOST_WORDS_OF_A_SUBJECT and not _ASKS_BY_ITSELF.search(subject) else ""
 
 
 def refers_back(text: str) -> bool:

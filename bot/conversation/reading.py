@@ -100,8 +100,10 @@ class Reader:
             return True
         if guess.decision != "answer":
             return not phrasing.is_whole(text) or bool(phrasing.new_subject(text)) or phrasing.refers_back(text)
-        leans = phrasing.breaks_off(text) or phrasing.goes_on(text) or phrasing.new_subject(text)
-        return bool(leans or phrasing.refers_back(text)) and not knowledge.known(text, dialog.context)
+        leans = phrasing.breaks_off(text, understood=True) or phrasing.goes_on(text) or phrasing.new_subject(text)
+        return bool(leans or (not guess.certain and phrasing.refers_back(text))) and not knowledge.known(
+            text, dialog.context
+        )
 
     def read(self, events: Sequence[Event], quiet: float) -> Reading | float:
         """The first question in one conversation's waiting messages, or the seconds to wait for more of it.
@@ -135,10 +137,11 @@ class Reader:
         seconds = self._settings.typing_seconds
         if last.kind != "message" or last.opens or last.platform == TERMINAL:
             return 0
-        if phrasing.breaks_off(last.text) and not talk.is_exact(reading.text):
+        understood = reading.guess.decision == "answer"
+        if phrasing.breaks_off(last.text, understood=understood) and not talk.is_exact(reading.text):
             return seconds * _BROKEN_OFF
         asked = phrasing.is_whole(last.text) or (_has_log(reading.event) and reading.text)
-        return 0 if reading.guess.decision == "answer" or asked else seconds
+        return 0 if understood or asked else seconds
 
     def _with_logs(self, reading: Reading, talk: "_Talk") -> Reading:
         event, words = reading.event, reading.text

@@ -52,7 +52,9 @@ def test_what_follows_an_objection_is_kept():
         ("在苹果电脑上呢", "苹果电脑"),
         ("and how do I pay?", ""),
         ("android app crashes", ""),
-        ("환불은 어떻게 받아요?", ""),
+        ("윈도우에서는 어떻게 해요?", "윈도우"),
+        ("환불은 어떻게 해요?", ""),
+        ("运费是多少呢", ""),
     ],
 )
 def test_a_follow_up_names_its_subject(text, subject):
@@ -81,6 +83,11 @@ def test_a_sentence_that_breaks_off_is_not_whole(text):
 )
 def test_a_finished_question_is_whole(text):
     assert phrasing.is_whole(text)
+
+
+@pytest.mark.parametrize("text", ["what cards can I pay with", "I want a refund...", "환불하고 싶은데"])
+def test_a_question_that_is_understood_may_end_loosely(text):
+    assert phrasing.breaks_off(text) and not phrasing.breaks_off(text, understood=True)
 
 
 def test_any_text_can_be_judged():
