@@ -30,8 +30,10 @@ def test_places_are_ids_however_they_are_written(written):
 
 @pytest.mark.parametrize(
     "written",
-    ["2027-03-31", "2027/3/31", "31.03.2027", "3/31/2027", "March 31st, 2027", "31 Mar 2027", "2027년 3월 31일"]
-    + ["2027年3月31日", "2027. 3. 31.", "2027-03-31T00:00:00Z", 20270331],
+    [
+        *("2027-03-31", "2027/3/31", "31.03.2027", "3/31/2027", "March 31st, 2027", "31 Mar 2027", 20270331),
+        *("2027년 3월 31일", "2027年3月31日", "2027. 3. 31.", "2027-03-31T00:00:00Z"),
+    ],
 )
 def test_the_last_day_counts_however_it_is_written(written):
     intent, _ = read(until=written)
