@@ -34,10 +34,11 @@ _QUESTION = re.compile(
     r"|(?:나요|가요|까요?|[吗嗎呢])\W*$"
 )
 _GOES_ON = re.compile(
-    r"(?:for|to|with|from|on|in|at|of|because|since|please|pls|plz|asap|i mean|if possible"
-    r"|부탁|제발|빨리|拜托|麻烦|因为)(?![a-z])[^?]*$|[^?]*(?:말이에요|말입니다|거든요|[서고]요|的那个)\W*$"
-    r"|(?:(?:so )?what (?:do|should|can) i do(?: now)?|any(?: ideas?| help|one)|help(?: me)?|(?:어떻게|어떡) ?[하해]\w*"
-    r"|도와 ?주세요|[该該]?怎[么麼][办辦][啊呀呢]?)\W*$"
+    r"(?:(?:for|to|with|from|on|in|at|of|because|since|i mean) |因为)[^?]*$"
+    r"|[^?]*(?:말이에요|말입니다|거든요|的那个)\W*$"
+    r"|(?:please|pls|plz|asap|if possible|부탁\w*|제발요?|빨리요?|拜托了?|麻烦了?|any(?: ideas?| help|one)"
+    r"|(?:so )?what (?:do|should|can) i do(?: now)?"
+    r"|(?:어떻게|어떡) ?[하해]\w*|도와 ?주세요|[该該]?怎[么麼][办辦][啊呀呢]?)\W*$"
 )
 _FILLER = r"(?:(?:ok(?:ay)?|oh|ah|hmm+|thanks|thank you|cool|great|아|네|好的?|哦|嗯|谢谢)\W+)*"
 _HOW_IS_IT = "(?:어때요?|어떤가요|어떻게 (?:해|하나|되나)요?|되나요|돼요)"
@@ -100,7 +101,7 @@ def is_whole(text: str) -> bool:
 
 def goes_on(text: str) -> bool:
     """It reads as the tail of a sentence, as "for my last order" does."""
-    return width(text) <= _LONGEST_FRAGMENT and bool(_GOES_ON.match(_plain(text)))
+    return width(text) <= _LONGEST_FOLLOW_UP and bool(_GOES_ON.match(_plain(text)))
 
 
 def new_subject(text: str) -> str:

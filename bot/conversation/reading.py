@@ -100,7 +100,7 @@ class Reader:
             return True
         if guess.decision != "answer":
             return not phrasing.is_whole(text) or bool(phrasing.new_subject(text)) or phrasing.refers_back(text)
-        leans = phrasing.breaks_off(text, understood=True) or phrasing.goes_on(text) or phrasing.new_subject(text)
+        leans = phrasing.breaks_off(text, understood=True) or phrasing.new_subject(text)
         return bool(leans or (not guess.certain and phrasing.refers_back(text))) and not knowledge.known(
             text, dialog.context
         )
@@ -183,8 +183,9 @@ class _Talk:
         """A greeting or a story at the start may blur the question, so the later parts are also read without it."""
         texts = [part.text.strip() for part in parts if part.text.strip()]
         guesses = self.understand([" ".join(texts[start:]) for start in range(len(texts))])
-        if texts[1:] and phrasing.is_whole(texts[-1]) and guesses[-1].certain and not phrasing.breaks_off(texts[-2]):
-            guesses.reverse()
+        stands_alone = texts[1:] and (phrasing.is_whole(texts[-1]) or self.is_exact(texts[-1]))
+        if stands_alone and guesses[-1].decision == "answer" and not phrasing.breaks_off(texts[-2]):
+            guesses.insert(0, guesses[-1])
         guesses = guesses[:1] + [guess for guess in guesses[1:] if not self._is_small_talk(guess.tag)]
         # Someone else's words keep the whole from counting as the sender's own.
         author = next((part for part in parts if part.forwarded), parts[0])
@@ -210,7 +211,7 @@ class _Talk:
         guess = None
         if subject and (tag or last.decision == "suggest"):
             guess = self._on_new_subject(asked[start], tag, subject, text)
-        elif tag and phrasing.goes_on(text):
+        elif tag and phrasing.goes_on(text) and self.understand([text])[0].decision != "answer":
             return self._tail(Reading(event, _NO_GUESS, text))
         elif tag and phrasing.refers_back(text) and is_asking(text) and not self.understand([text])[0].certain:
             guess = follow_ups.on_same_subject(self.understand, asked[start], tag, text)
@@ -226,7 +227,9 @@ class _Talk:
         if phrasing.is_whole(reading.text) and not phrasing.refers_back(reading.text):
             return reading
         [guess] = self.understand([text := f"{last.text} {reading.text}"])
-        clear = guess.decision == "answer" and not self._is_small_talk(guess.tag)
+        # After a finished question it may well be a new one, and two unknown questions must not add up to an answer.
+        sure = guess.certain if phrasing.is_whole(last.text) else guess.decision == "answer"
+        clear = sure and not self._is_small_talk(guess.tag)
         return replace(reading, guess=guess, text=text, kind="follow_up") if clear else reading
 
     def _tail(self, reading: Reading) -> Reading | None:

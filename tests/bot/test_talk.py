@@ -149,6 +149,16 @@ def test_only_the_tail_of_an_answered_question_gets_no_second_reply(ann, rest, r
     assert len(types(ann, "my parcel is late", rest)) == replies
 
 
+def test_a_clear_message_is_answered_even_if_it_repeats_the_last(ann):
+    replies = types(ann, "refund my order", "please refund my order", "refund my order", "for a refund my order")
+    assert [reply.text for reply in replies] == ["Refunds take three days."] * 4
+
+
+def test_two_unknown_questions_do_not_add_up_to_an_answer(shared, ann):
+    shared.guesses("Zebra vs quagga, now? okapi too", "refund")
+    assert all("don't know" in ann.says(text) for text in ("Zebra vs quagga, now?", "okapi too"))
+
+
 def test_a_forwarded_question_is_read_and_stays_someone_elses(ann):
     forwarded = ann.event("message", "where is my parcel", forwarded=True)
     forwarded = replace(forwarded, sender=Person(ann.person.id, anonymous=True))

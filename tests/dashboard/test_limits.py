@@ -14,6 +14,10 @@ def test_the_editor_sets_both_and_the_api_then_withholds_the_intent(bot, moderat
     assert "only in: -100, 7" in moderator.press("Save", only_in="-100 7", until="2099/3/31")
     assert bot.app.kb.current.faq.intents["refund"].until == "2099-03-31"
     assert "Refunds" in bot.member.at(GROUP).says("refund my order")
+    assert "some places" in moderator.open("/intents") and "until 2099" in moderator.open(
+        "/intents/try", text="refund my order"
+    )
+    moderator.open("/intents/edit", tag="refund")
     found = classify(moderator, "refund my order")
     assert (found["intent"], found["decision"], found["suggestions"]) == ("", "unknown", [])
     moderator.press("Save", only_in="")
