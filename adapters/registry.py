@@ -43,9 +43,11 @@ class Platform:
 
     # What `myna init` and `myna doctor` tell the operator.
     where_tokens_are: str
-    where_ids_are: str
     how_to_reach: str
     """With a {link}."""
+    token_page: str = ""
+    start_link: str = ""
+    """Opens the bot's chat at {link} and sends it a {code}, where the platform has such links."""
 
 
 HINTS: dict[Hint, str] = {
@@ -86,7 +88,8 @@ PLATFORMS: dict[str, Platform] = {
         cluster_problem=_one_poller,
         consent_allows_training=True,
         where_tokens_are="Open https://t.me/BotFather, send /newbot and choose a name. It answers with a token.",
-        where_ids_are="Once the bot runs, it tells you your id when you send it /id.",
+        token_page="https://t.me/BotFather",
+        start_link="{link}?start={code}",
         how_to_reach='open {link}, press Start and write "hello"',
     ),
     "discord": Platform(
@@ -102,8 +105,7 @@ PLATFORMS: dict[str, Platform] = {
         consent_allows_training=False,  # Its terms make no exception for consent.
         where_tokens_are="Open https://discord.com/developers/applications, press New Application, then Bot, "
         "then Reset Token.",
-        where_ids_are="Turn on Settings > Advanced > Developer Mode, then right-click your name and choose "
-        "Copy User ID.",
+        token_page="https://discord.com/developers/applications",
         how_to_reach='add it to your server with {link} and mention it there with "hello"',
     ),
 }

@@ -26,6 +26,7 @@ def refresh(settings: Settings) -> None:
         running = settings.platforms[name]
         staff = running.model_copy(update=table.model_dump(include=_STAFF))
         settings.adopt(name, table if table.token and table.token != running.token else staff)
+    settings.adopt("dashboard", settings.dashboard.model_copy(update={"enabled": saved.dashboard.enabled}))
 
 
 def save(db: Database, settings: Settings, table: str, values: Mapping[str, object]) -> None:

@@ -6,12 +6,13 @@ import sys
 
 import typer
 
-from bot.cli.dashboard import dashboard_if_enabled
+from bot.cli.dashboard import dashboard_if_wanted
 from bot.cli.output import say
 from bot.cli.session import open_myna
 
 _NO_TOKEN = """There is no {titles} token yet, so here is the bot in the terminal.
-To add one, run `{myna} init`, or put it in config.toml under {tables} as token = "..."."""
+To add one, open the link above, or put it in config.toml under {tables} as token = "...".
+If the link gets too old, `{myna} dashboard --link` prints a new one."""
 
 
 def run(context: typer.Context) -> None:
@@ -22,7 +23,7 @@ def run(context: typer.Context) -> None:
     from adapters.terminal import TerminalAdapter
     from bot.serving import runner
 
-    with open_myna(context, trained=True, tolerant=True) as app, dashboard_if_enabled(app):
+    with open_myna(context, trained=True, tolerant=True) as app, dashboard_if_wanted(app):
         app.actions.load()
         app.library.refresh()
         if adapters := runner.adapters_for(app.settings):
@@ -31,7 +32,9 @@ def run(context: typer.Context) -> None:
             names = app.settings.platforms
             titles, tables = " or ".join(map(str.title, names)), " or ".join(f"[{name}]" for name in names)
             say(_NO_TOKEN.format(titles=titles, tables=tables, myna="myna" if shutil.which("myna") else sys.argv[0]))
-            asyncio.run(runner.chat(app, TerminalAdapter()))
+            if asyncio.run(runner.chat_until_a_token(app, TerminalAdapter())):
+                say("\nThere is a token now, so the chat here ends. Leave this running; Ctrl-C stops the bot.")
+                asyncio.run(runner.serve_until_signalled(app, runner.adapters_for(app.settings), patient=True))
 
 
 def chat(context: typer.Context) -> None:

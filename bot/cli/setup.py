@@ -33,5 +33,5 @@ def doctor(context: typer.Context) -> None:
         raise typer.Exit(1)
 
 
-def _ask(question: str, secret: bool) -> str:
-    return str(typer.prompt(question, "", hide_input=secret, show_default=False, err=True))
+def _ask(question: str) -> str:
+    return str(typer.prompt(question, "", hide_input=True, show_default=False, err=True))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from adapters.base import Chat, Event, Reply
+from bot import sessions
 from bot.commands.context import CommandContext
 from bot.commands.registry import command
 from bot.conversation.team import role_to_ping
@@ -32,6 +33,8 @@ def mod(ctx: CommandContext) -> Reply:
 def _add(ctx: CommandContext, person: str) -> Reply:
     quoted = ctx.event.quoted
     name = quoted.sender.name if quoted and person == person_of(quoted) else ""
+    if person not in ctx.knowledge.roster.moderators:
+        sessions.sign_out_everywhere(ctx.app.db, person)  # A session from an earlier time in office stays dead.
     with editing_roster(ctx) as team:
         team.moderators[person] = name
     return Reply(ctx.words("mod.added", name=name or person))

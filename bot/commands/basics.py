@@ -10,7 +10,7 @@ from bot.people import Role
 
 @command("start", Role.MEMBER)
 def start(ctx: CommandContext) -> Reply:
-    # Someone with nobody above them to ask is probably the operator, who needs their id next.
+    # Someone with nobody above them to ask is probably the operator, who needs to know how to become admin.
     listed = ctx.app.settings.platforms.get(ctx.event.platform)
     no_admin = ctx.words("basics.no_admin", id=ctx.event.sender.id) if listed and not listed.admins else ""
     return Reply(paragraphs(ctx.words("basics.start"), no_admin if ctx.event.chat.private else ""))

@@ -4,8 +4,10 @@ import difflib
 from collections.abc import Sequence
 
 from adapters.base import Event, Reply
+from bot.admin_codes import code_in
 from bot.app import Myna
 from bot.commands import relaying
+from bot.commands.admin_code import become_admin
 from bot.commands.basics import ask
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
@@ -20,6 +22,8 @@ from nlp.text import normalise
 
 def is_plain_question(access: Access, event: Event) -> bool:
     """Whether `handle` would only call it a `Question`, so that it can be batched with others at once."""
+    if code_in(event.text):
+        return False
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
     # It may answer a prompt, or be a moderator's reply in a hand-over or to a member.
     from_staff = (event.chat.private or event.bot_message or not event.addressed) and access.role(event) > Role.MEMBER
@@ -53,6 +57,8 @@ def _route(ctx: CommandContext) -> Outcome:
     if event.kind == "opened":
         remember_title(app.db, event)
         return []
+    if code := code_in(event.text):
+        return become_admin(ctx, code)
     prompt = _take_prompt(ctx)
     if event.kind == "command":
         return _command(ctx)
@@ -110,6 +116,8 @@ def _take_prompt(ctx: CommandContext) -> str | None:
     if ctx.role == Role.MEMBER or (ctx.event.kind == "message" and not ctx.event.chat.private):
         return None
     with ctx.app.db.write() as connection:
+        if name := ctx.event.sender.name:  # So that the dashboard can say who did what.
+            records.STAFF_NAME.put(connection, name, ctx.person, person=ctx.person)
         return records.PROMPT.pop(connection, ctx.person)
 
 

@@ -15,7 +15,7 @@ from bot.app import Myna
 from bot.dashboard.rendering import app_of, render, words_for
 from bot.errors import Refusal
 from bot.i18n import Words, storable
-from bot.people import Role
+from bot.people import OPERATOR, Role, split_person
 from bot.store import records
 from bot.store.changes import Editor
 from bot.store.records import Note, Visitor
@@ -28,8 +28,8 @@ _LONGEST_NUMBER = 18
 
 
 class Denied(Refusal):
-    def __init__(self, status: int, key: str) -> None:
-        super().__init__(key)
+    def __init__(self, status: int, key: str, /, **values: object) -> None:
+        super().__init__(key, **values)
         self.status = status
 
 
@@ -61,6 +61,11 @@ class PageContext:
         return self.role == Role.ADMIN
 
     @property
+    def is_operator(self) -> bool:
+        """They signed in by the terminal's link, so they have the machine anyway."""
+        return self.person == OPERATOR
+
+    @property
     def csrf(self) -> str:
         return hmac.new(self.request.cookies[SESSION_COOKIE].encode(), b"csrf", "sha256").hexdigest()
 
@@ -83,7 +88,16 @@ class PageContext:
     def name_of(self, author: str) -> str:
         if author == self.person:
             return self.say("web.you")
-        return self.app.kb.current.roster.moderators.get(author) or author
+        if author == OPERATOR:
+            return self.say("web.operator")
+        with self.app.db.read() as connection:
+            name = records.STAFF_NAME.get(connection, author) or self.app.kb.current.roster.moderators.get(author)
+        platform, user = split_person(author)
+        return name or (self.say("web.user", platform=platform.title(), id=user) if user else author)
+
+    def require_operator(self) -> None:
+        if not self.is_operator:
+            raise Denied(403, "web.operator_only")
 
     def require_admin(self) -> None:
         if not self.is_admin:
@@ -121,7 +135,10 @@ def _admit(request: Request) -> PageContext:
     app = app_of(request)
     if not (visitor := sessions.signed_in(app.db, request.cookies.get(SESSION_COOKIE, ""))):
         raise Denied(401, "web_signin.needed")
-    if (role := sessions.role_now(app.kb, app.settings, app.platforms, visitor)) < Role.MODERATOR:
+    if (role := sessions.role_now(app.kb, app.settings, app.platforms, visitor)) is None:
+        raise Denied(503, "web_signin.unchecked", platform=visitor.platform.title())
+    if role < Role.MODERATOR:
+        sessions.sign_out_everywhere(app.db, visitor.person)
         raise Denied(403, "web_signin.no_role")
     return PageContext(request, visitor, role, FormData())
 

@@ -9,6 +9,7 @@ import uvicorn
 
 from bot.app import Myna
 from bot.dashboard.site import create_site
+from bot.dashboard_addresses import announced, local_address
 from bot.errors import UserError
 from bot.knowledge.base import KnowledgeBase
 
@@ -16,8 +17,8 @@ _FINISHING_SECONDS = 1
 
 
 @contextmanager
-def serving(app: Myna, port: int) -> Iterator[int]:
-    """Yields the port, which takes connections from then on."""
+def serving(app: Myna, port: int, host: str = "") -> Iterator[int]:
+    """Yields the port, which takes connections from then on. The host is the config's unless one is given."""
     config = uvicorn.Config(
         create_site(app),
         log_config=None,
@@ -28,12 +29,14 @@ def serving(app: Myna, port: int) -> Iterator[int]:
         timeout_graceful_shutdown=_FINISHING_SECONDS,
     )
     server = uvicorn.Server(config)
-    with _listening(app.settings.dashboard.host, port) as listener:
+    listener = _listening(host := host or app.settings.dashboard.host, port)
+    port = listener.getsockname()[1]
+    with listener, announced(app.db, local_address(host, port)):
         thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
         thread.start()
         app.tasks.start(lambda: _load_encoder(app.kb))
         try:
-            yield listener.getsockname()[1]
+            yield port
         finally:
             server.should_exit = True
             thread.join(_FINISHING_SECONDS)

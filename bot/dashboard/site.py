@@ -25,6 +25,7 @@ from bot.dashboard.pages import (
     labels,
     models,
     overview,
+    setup,
     signin,
     transfer,
 )
@@ -41,7 +42,20 @@ def create_site(app: Myna) -> FastAPI:
     site = FastAPI(title="Myna", version="1", docs_url=None, redoc_url=None, max_body_size=LARGEST_FORM)
     site.state.myna = app
     site.include_router(api.router)
-    for page in (signin, overview, inbox, labels, intents, editor, history, transfer, documents, conversations, models):
+    for page in (
+        signin,
+        setup,
+        overview,
+        inbox,
+        labels,
+        intents,
+        editor,
+        history,
+        transfer,
+        documents,
+        conversations,
+        models,
+    ):
         site.include_router(page.router, include_in_schema=False)
     site.mount("/static", _LastingFiles(directory=STATIC))
     for kind in (Refusal, UserError, InputError, OperationalError, HTTPException, RequestValidationError):

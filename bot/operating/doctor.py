@@ -113,7 +113,7 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
             fix = "Myna takes them back, but may lose some. Stop that program, or give Myna a token of its own."
             yield Finding("problem", name, f"{hook} {fix}")
         if not table.admins:
-            yield Finding("note", name, f"Nobody is admin. Send the bot /id, and put the number in [{name}] admins.")
+            yield Finding("note", name, "Nobody is admin. `myna init` prints a code that makes you one.")
     for name in () if served else PLATFORMS:
         how = PLATFORMS[name].where_tokens_are
         yield Finding("note", name, f'There is no token. {how} Put it under [{name}], as token = "...".')

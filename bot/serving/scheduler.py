@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 
 from adapters.base import Reply
+from bot import sessions
 from bot.app import Myna
 from bot.commands.history import undo_button
 from bot.i18n import lines, paragraphs, shorten
@@ -32,6 +33,7 @@ class Scheduler:
         schedule = (
             (0.5, self._app.kb.refresh),
             (0.5, self.watch_file),
+            (1, lambda: sessions.follow_staff(self._app.kb, self._app.settings)),
             (1, lambda: self._app.trainer.train_if_due()),
             (0.5, self._app.handovers.end_overdue),
             (1, self.tell_notices),

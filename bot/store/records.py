@@ -13,7 +13,7 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select
 
-from adapters.base import BotMessage, Chat, Event, Person
+from adapters.base import BotMessage, Chat, Event, Person, Profile
 from bot.people import OPERATOR, join_key, split_person
 from bot.store.database import upsert
 from bot.store.tables import memory
@@ -270,8 +270,17 @@ LINK_MINUTES = 15
 SESSION_SECONDS = 7 * DAY
 SIGNIN_LINK = Record("link", Visitor, LINK_MINUTES * MINUTE)  # the token's hash
 SESSION = Record("session", Visitor, SESSION_SECONDS)  # the token's hash
+JUST_SIGNED_IN = Record("signed_in", bool, 2 * MINUTE)  # the session token's hash
 SERVER_ROLES = Record("roles", tuple[str, ...], 30)  # person:community
 NOTE = Record("note", Note, MINUTE)  # person
+STAFF_NAME = Record("name", str, 365 * DAY)  # person
+DASHBOARD_SECONDS = 30
+DASHBOARD = Record("dashboard", bool, DASHBOARD_SECONDS)  # its machine and address
+
+# The set-up.
+ADMIN_CODE_HOURS = 2
+ADMIN_CODE = Record("admin_code", bool, ADMIN_CODE_HOURS * HOUR)  # platform:the code's hash
+BOT_PROFILE = Record("profile", Profile, 10 * MINUTE)  # the token's hash
 
 # Training.
 TRAINING_STEP = Record("training:step", str, HOUR)

@@ -32,7 +32,6 @@ LARK = Platform(
     profile=no_profile,
     user_id=lambda text: text if re.fullmatch(r"@\w+:\S+", text) else None,
     where_tokens_are="Ask the lark.",
-    where_ids_are="Send /id.",
     how_to_reach="open {link}",
 )
 

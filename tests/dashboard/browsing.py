@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 from fastapi.testclient import TestClient
 
 from bot.dashboard.site import create_site
+from bot.dashboard_addresses import announce
 
 SITE = "https://myna.example.org"
 KEY = "a-key-for-tests"
@@ -86,7 +87,7 @@ class Tab:
         self.page = Page(self.client.post(button.get("formaction", form.action), data=data, files=files))
         return self.page
 
-    def post(self, address, **data):
+    def post(self, address, /, **data):
         """A form that no page offered."""
         csrf = self.open("/intents/new").forms[0].fields["csrf"]
         return Page(self.client.post(address, data={"csrf": csrf} | data))
@@ -96,4 +97,5 @@ site_of = cache(create_site)
 
 
 def link_for(someone):
+    announce(someone.community.app.db, SITE)
     return re.search(r"https://\S+", someone.says("/dashboard").text)[0]

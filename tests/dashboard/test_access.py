@@ -1,16 +1,16 @@
 import time
-from dataclasses import replace
 
 import pytest
 
-from adapters.base import Chat, Person
+from adapters.base import Chat
+from bot.dashboard.server import serving
 from bot.errors import UserError
 from bot.settings import DashboardSettings, load_settings
 from tests.bot.community import GROUP
 from tests.dashboard.browsing import KEY, SITE, Tab, link_for
 
 PAGES = "/", "/inbox", "/intents", "/intents/download/faq.csv", "/conversations", "/models", "/models/progress"
-FORMS = "/labels", "/inbox/skip", "/intents/new", "/intents/transfer", "/intents/undo/1", "/models/retrain"
+FORMS = "/labels", "/inbox/skip", "/intents/new", "/intents/transfer", "/intents/history/1/undo", "/models/retrain"
 
 
 def pass_time(monkeypatch, seconds):
@@ -37,6 +37,27 @@ def test_a_link_outlasts_a_preview_and_signs_in_once(bot):
     assert "Overview" in first.open(link)
 
 
+def test_a_double_click_signs_in_but_only_from_the_same_page(bot, monkeypatch):
+    link, tab, other = link_for(bot.moderator), Tab(bot), Tab(bot)
+    page = tab.open(link)
+    other.open(link)
+    for seconds, status in ((0, 200), (1, 200), (300, 401)):
+        pass_time(monkeypatch, seconds)
+        tab.page = page
+        tab.client.cookies.clear()  # The browser dropped the answer to the click before.
+        assert tab.press("Sign in").status == status
+        assert other.client.post(link).status_code == 401
+
+
+def test_no_link_is_sent_to_a_dashboard_that_is_not_there(bot, monkeypatch):
+    with serving(bot.app, 0):
+        assert SITE in bot.moderator.says("/dashboard")
+    assert "not running" in bot.moderator.says("/dashboard")
+    link_for(bot.moderator)
+    pass_time(monkeypatch, 31)  # It has crashed.
+    assert "not running" in bot.moderator.says("/dashboard")
+
+
 def test_links_and_sessions_expire(bot, moderator, monkeypatch):
     link = link_for(bot.admin)
     pass_time(monkeypatch, 16 * 60)
@@ -60,6 +81,7 @@ def test_signing_out_ends_the_session_itself(moderator):
 
 def test_only_moderators_get_a_link_and_never_in_a_group(bot):
     assert "only this bot's moderators" in bot.member.says("/dashboard")
+    link_for(bot.moderator)
     assert bot.moderator.at(GROUP).says("/dashboard").mode == "private"
 
 
@@ -75,22 +97,31 @@ def test_a_removed_moderator_is_shut_out_at_once(bot):
     assert tab.open("/inbox").status == 403
 
 
+def test_making_someone_a_moderator_again_revives_no_session(bot):
+    bot.admin.says("/mod add 3")
+    tab, link = Tab.of(bot.member), link_for(bot.member)
+    bot.admin.says("/mod remove 3")
+    bot.admin.says("/mod add 3")
+    assert tab.open("/inbox").status == Tab(bot).open(link).status == 401
+
+
 def test_discord_is_asked_whether_a_role_is_still_held(bot, monkeypatch):
-    holder = Person("9", roles=("77",))
-    bot.outbox.member = lambda *_: holder
+    bot.outbox.roles = lambda *_: ("77",)
     tab = Tab.of(bot.person("9", "discord", roles=("77",)).at(Chat("5", community="6")))
     assert tab.open("/").status == 200
-    holder = replace(holder, roles=())
+    bot.outbox.roles = lambda *_: ()
     pass_time(monkeypatch, 31)
     assert tab.open("/").status == 403
 
 
 def test_a_role_that_cannot_be_checked_counts_for_an_hour(bot, monkeypatch):
+    bot.outbox.roles = lambda *_: None
     tab = Tab.of(bot.person("9", "discord", roles=("77",)).at(Chat("5", community="6")))
-    bot.outbox.adapters = {}
     assert tab.open("/").status == 200
     pass_time(monkeypatch, 3601)
-    assert tab.open("/").status == 403
+    assert "can't be checked just now" in tab.open("/") and tab.page.status == 503
+    bot.outbox.roles = lambda *_: ("77",)
+    assert tab.open("/").status == 200
 
 
 def test_a_form_needs_its_own_sessions_token(bot, moderator, admin):

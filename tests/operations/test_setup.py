@@ -1,14 +1,18 @@
 """`myna init` and `myna doctor`."""
 
 import asyncio
+import re
 import stat
+from contextlib import closing
 
 from sqlalchemy import update
 
+from bot import admin_codes
 from bot.operating.doctor import examine
 from bot.operating.starting import Terminal, initialise
 from bot.settings import load_settings
 from bot.store import tables
+from bot.store.database import Database
 from tests.bot.community import FAQ
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.telegram import FakeTelegram
@@ -18,7 +22,7 @@ from tests.installed import Installation
 def test_init_asks_nothing_of_a_pipe_and_overwrites_nothing(tmp_path):
     home = Installation(tmp_path)
     told = home.myna("init", "bot", typed="1:token\n").stderr
-    assert all(step in told for step in ("BotFather", "invite link", "myna run", "/id"))
+    assert all(step in told for step in ("BotFather", "invite link", "myna run", "admin"))
     config, intents = tmp_path / "bot/config.toml", tmp_path / "bot/intents.json"
     assert not load_settings(config).telegram.token and stat.S_IMODE(config.stat().st_mode) == 0o600
     config.write_text("keep_days = 7")
@@ -31,17 +35,20 @@ async def test_init_takes_a_newcomer_past_their_mistakes_to_the_links(tmp_path, 
     async with FakeTelegram() as telegram, FakeDiscord() as discord:
         for fake in (telegram, discord):
             monkeypatch.setenv(f"MYNA_{fake.platform.upper()}__API_URL", fake.settings()["api_url"])
-        answers = iter(["my token is", "1:wrong", f' "{telegram.token}" ', "@ann", "12", discord.token, ""])
+        answers = iter(["my token is", "1:wrong", f' "{telegram.token}" ', discord.token])
         told = []
         await asyncio.to_thread(initialise, tmp_path / "config.toml", Terminal(told.append, lambda *_: next(answers)))
     settings, told = load_settings(tmp_path / "config.toml"), "\n".join(told)
-    assert [(table.token.get_secret_value(), table.admins) for table in settings.platforms.values()] == [
-        (telegram.token, ("12",)),
-        (discord.token, ()),
-    ]
-    for said in ("no token has", "rejected the token", "not an id", "t.me/myna_bot", "oauth2/authorize", "User ID"):
+    assert [table.token.get_secret_value() for table in settings.platforms.values()] == [telegram.token, discord.token]
+    for said in ("no token has", "rejected the token", "t.me/myna_bot", "oauth2/authorize"):
         assert said in told
     assert telegram.token not in told and discord.token not in told
+    with closing(Database(settings.data_dir, "")) as db:
+        admin_codes.redeem(db, settings, "telegram", "12", re.search(r"t.me/myna_bot\?start=(\S+)", told)[1])
+    assert load_settings(tmp_path / "config.toml").telegram.admins == ("12",)
+    again = []
+    initialise(tmp_path / "config.toml", Terminal(again.append, None))
+    assert ["Discord" in line for line in again if admin_codes.code_in(line)] == [True]
 
 
 async def findings(folder):

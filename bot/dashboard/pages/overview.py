@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from bot.dashboard import charts
+from bot.dashboard.checklist import checklist
 from bot.dashboard.context import SignedIn
 from bot.store import questions, tallies
 
@@ -31,6 +32,7 @@ def overview(ctx: SignedIn, days: Annotated[int, Query(ge=1, le=366)] = 30) -> R
     bars, top = charts.stacked({platform: [day["asked"] for day in counts] for platform, counts in daily.items()})
     return ctx.page(
         "overview",
+        done=checklist(ctx.app),
         periods=PERIODS,
         dates=dates,
         daily=daily,

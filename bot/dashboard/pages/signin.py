@@ -1,8 +1,10 @@
 """Signing in and out, and choosing a language."""
 
+import secrets
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from bot import sessions
@@ -18,12 +20,12 @@ def offer(request: Request, token: str) -> Response:
     """Only the page's button uses the link up, since chat apps fetch a link to preview it."""
     if not sessions.link_holder(app_of(request).db, token):
         return _spent(request)
-    return render(request, "signin")
+    return render(request, "signin", secret=secrets.token_hex(24))
 
 
-@router.post("/signin/{token}")
-def sign_in(request: Request, token: str) -> Response:
-    if not (session := sessions.sign_in(app_of(request).db, token)):
+@router.post("/signin/{token}", max_body_size=1000)
+def sign_in(request: Request, token: str, page: Annotated[str, Form()] = "") -> Response:
+    if not (session := sessions.sign_in(app_of(request).db, token, page)):
         return _spent(request)
     response = RedirectResponse("/", 303)
     # With `strict`, a link from a chat app would open as if signed out.

@@ -20,6 +20,7 @@ from nlp.faq.documents import MAX_BYTES
 from nlp.faq.intents import Faq
 from nlp.formats import read_faq, write_faq
 from nlp.formats.columns import Column, ColumnChoice, ColumnsError
+from nlp.formats.fetching import is_address
 from nlp.formats.spreadsheet import Layout, SheetOptions
 
 _TYPES = {
@@ -45,7 +46,11 @@ def upload(ctx: SignedIn) -> Response:
     replace, dry_run = bool(ctx.field("replace")), bool(ctx.field("preview"))
     if replace:
         ctx.require_admin()
-    name, data = _uploaded(ctx)
+    if address := ctx.field("address").strip():
+        ctx.require_operator()  # The bot's machine can reach addresses that its moderators must not.
+        if not is_address(address):
+            raise Refusal("web_setup.not_an_address")
+    name, data = (address, b"") if address else _uploaded(ctx)
     layouts: list[Layout] = []
     choice = ColumnChoice.of(
         ctx.fields("question_column"),
@@ -54,7 +59,8 @@ def upload(ctx: SignedIn) -> Response:
         has_header=not ctx.field("no_header"),
     )
     try:
-        faq = _read(name, data, ctx.field("base_url").strip(), SheetOptions(choice, layouts.append))
+        reading = ctx.field("base_url").strip(), SheetOptions(choice, layouts.append)
+        faq = read_faq(address, *reading) if address else _read(name, data, *reading)
         report = import_faq(app.kb, app.settings, ctx.person, faq, replace=replace, dry_run=dry_run)
     except ColumnsError as error:
         return _page(ctx, problem=str(error), picker=_picker(name, data, [error.columns]))
