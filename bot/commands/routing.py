@@ -66,7 +66,7 @@ def _route(ctx: CommandContext) -> Outcome:
         return _press(ctx, event.name)
     if (relayed := relaying.from_moderator(ctx)) is not None:
         return relayed
-    if not event.addressed and ctx.role > Role.MEMBER:
+    if not event.addressed and ctx.role > Role.MEMBER and not app.access.is_relayed(event):
         team_answers.overhear(app.kb, app.access, app.answerer, event)
         return []
     if prompt and (ctx.text or event.attachments):
