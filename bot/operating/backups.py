@@ -1,19 +1,19 @@
 """Backups, their way back, and the move to PostgreSQL. A backup is a SQLite file, whichever database it is of."""
 
-import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 
 from bot.errors import UserError
+from bot.knowledge.media import Media
 from bot.serving.cluster import while_stopped
 from bot.settings import Settings
 from bot.store import changes, event_queue, state, tables
+from bot.store.backup_files import MARK, is_backup, scratch, seal
 from bot.store.copying import copy, copy_file
 from bot.store.database import FILE, Database, is_damage
 from bot.store.faq import read_faq
@@ -27,27 +27,23 @@ from nlp.formats.importing import keep_backup
 
 Tell = Callable[[str], None]
 
-_MARK = int.from_bytes(b"Myna")
-"""The `application_id` of a backup, which a database in use does not have."""
-
 
 def back_up(db: Database, file: Path) -> None:
     """The file appears whole or not at all, and replaces only an earlier backup."""
     target = file.resolve()
-    if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_backup(target))):
+    if target.exists() and not (target.is_file() and (not target.stat().st_size or is_backup(target))):
         raise UserError(f"{file} exists and is no backup of Myna's. Name another file, such as myna-backup.db.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with _scratch(target.parent) as folder:
+    with scratch(target.parent) as folder:
         with closing(Database(folder)) as duplicate:
             copy(db, duplicate)
             with duplicate.write() as connection:
                 event_queue.abandon(connection)  # They will have been answered long before a restore.
-                connection.exec_driver_sql(f"PRAGMA application_id = {_MARK}")
+                connection.exec_driver_sql(f"PRAGMA application_id = {MARK}")
             if not duplicate.is_sound():
                 raise UserError(f"The database is damaged, so {file} was not written. `myna doctor` says what to do.")
             duplicate.scrub(thoroughly=True)
-        with closing(sqlite3.connect(folder / FILE)) as finished:
-            finished.execute("PRAGMA journal_mode = DELETE")  # So that reading it makes no side files.
+        seal(folder / FILE)
         move_into_place((folder / FILE).open("r+b"), target)
 
 
@@ -55,10 +51,10 @@ def restore(settings: Settings, file: Path, tell: Tell, *, replace: bool) -> Non
     """Whatever it replaces is kept, and `tell` hears where."""
     if not file.is_file():
         raise UserError(f"There is no file {file}.")
-    if not _is_backup(file):
+    if not is_backup(file):
         raise UserError(f"{file} is not a whole backup. Use a file that `myna backup` wrote.")
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _scratch(settings.data_dir) as folder, closing(_unpacked(file, folder)) as backup:
+    with scratch(settings.data_dir) as folder, closing(_unpacked(file, folder)) as backup:
         with backup.write() as connection:
             connection.exec_driver_sql("PRAGMA application_id = 0")
             faq = state.get(connection, "faq").encode()
@@ -67,8 +63,10 @@ def restore(settings: Settings, file: Path, tell: Tell, *, replace: bool) -> Non
             _make_room(settings, db, tell, replace=replace)
             # The file first: if the rest fails, the same command can be given again.
             _write_intents(settings.intents, faq, tell)
+            for kept in Media(backup, settings.intents).write_out():
+                tell(f"A file of media/ as it was is kept as {kept}.")
             copy(backup, db)
-            db.scrub()
+            db.scrub(thoroughly=True)
 
 
 def move_to_postgresql(settings: Settings, tell: Tell, *, replace: bool) -> None:
@@ -88,15 +86,7 @@ def move_to_postgresql(settings: Settings, tell: Tell, *, replace: bool) -> None
         back_up(source, kept := _dated(settings, "before-move"))
     for path in _sqlite_files(settings):
         path.unlink()
-    tell(f"The SQLite database is kept as the backup {kept}. /forget does not reach it, so delete it once all is well.")
-
-
-def _is_backup(file: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
-            return bool(connection.execute("PRAGMA application_id").fetchone()[0] == _MARK)
-    except sqlite3.Error:
-        return False
+    tell(f"The SQLite database is kept as the backup {kept}. Delete it once all is well.")
 
 
 def _unpacked(file: Path, folder: Path) -> Database:
@@ -172,10 +162,3 @@ def _dated(settings: Settings, name: str) -> Path:
     while (path := settings.data_dir / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.db").exists():
         time.sleep(0.2)
     return path
-
-
-@contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
-    """For its owner alone, and on the disk where the result will be."""
-    with TemporaryDirectory(prefix=".myna-", dir=parent) as folder:
-        yield Path(folder)

@@ -27,6 +27,7 @@ class Platform:
         if self.stuck(event):
             await asyncio.Event().wait()
         self.answered.put_nowait(event)
+        return [[] for _ in replies]
 
 
 @asynccontextmanager
