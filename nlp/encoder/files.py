@@ -20,9 +20,14 @@ _NETWORK = "If this computer needs a proxy, name it in HTTPS_PROXY; HF_ENDPOINT 
 _OPTIONS = f'Set model.encoder to a name on the Hugging Face hub, a folder with such a model, or "{NO_ENCODER}".'
 
 
+def folder_of(name: str) -> Path:
+    """Where the converted encoder is kept, if it is there."""
+    return user_cache_path("myna", appauthor=False) / "encoders" / f"{identity(name)}-{_LAYOUT}"
+
+
 def converted(name: str, progress: Callable[[str], None]) -> Path:
     """The folder of the converted encoder. It appears whole or not at all, so a killed conversion does no harm."""
-    folder = user_cache_path("myna", appauthor=False) / "encoders" / f"{identity(name)}-{_LAYOUT}"
+    folder = folder_of(name)
     if folder.is_dir():
         return folder
 

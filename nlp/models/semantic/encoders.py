@@ -5,6 +5,9 @@ A question in another language is then read by the multilingual encoder and cros
 English encoder's vectors, fitted on the FAQ's own texts.
 """
 
+import logging
+import threading
+import time
 import zlib
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -13,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nlp.encoder.caching import Encodings
-from nlp.encoder.files import converted, identity
+from nlp.encoder.files import converted, folder_of, identity
 from nlp.encoder.sentences import Encoder, load_encoder
 from nlp.encoder.specs import ENGLISH
 from nlp.errors import InputError
@@ -23,12 +26,15 @@ from nlp.models.semantic.vocabulary import Vocabulary, described_by
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
 from nlp.vectors import Frozen, unit
 
+log = logging.getLogger(__name__)
+
 _ENGLISH_EMPHASIS = (0.5, 1.0, 2.0)
 _EMPHASIS = 3.0
 """Of another encoder's layers together."""
 _SAMPLE = 1500
 _BRIDGE_WORDS, _BRIDGE_WORDS_AN_INTENT, _MOST_BRIDGE_WORDS = 1000, 20, 6000
 _ANCHOR_WORDS = 30
+_REST_SECONDS = 300
 _BRIDGE_PENALTY = 1.0
 
 
@@ -110,9 +116,27 @@ class Encoders:
         if "faq_centre" in arrays:
             bridged = {self._bridged_space: self._bridge.from_centre} if self._bridge else {}
             self.centres = {self._main_space: arrays["faq_centre"]} | bridged
+        self._multilingual: Encoder | None = None
+        self._fetching = threading.Lock()
 
     def encoder_for(self, text: str) -> Encoder:
-        return load_encoder(self._name) if self._bridge and _is_not_english(text, self.main) else self.main
+        if not (self._bridge and _is_not_english(text, self.main)):
+            return self.main
+        if not self._multilingual and folder_of(self._name).is_dir():
+            self._multilingual = load_encoder(self._name)
+        elif not self._multilingual and self._fetching.acquire(blocking=False):
+            threading.Thread(target=self._fetch, daemon=True).start()
+        return self._multilingual or self.main
+
+    def _fetch(self) -> None:
+        """The cache was deleted while the bot ran. Until the encoder is back, the English one reads everything."""
+        try:
+            converted(self._name, log.info)
+        except InputError as error:
+            log.error("%s", error)
+            time.sleep(_REST_SECONDS)
+        finally:
+            self._fetching.release()
 
     def encode(self, texts: Sequence[str], encoders: Sequence[Encoder]) -> Read:
         frozen: dict[int, Frozen] = {}
