@@ -155,6 +155,8 @@ class Reader:
                 reading.guess,
             ]
         )
+        if reading.guess.decision == guess.decision == "answer" and reading.guess.tag != guess.tag:
+            guess = replace(reading.guess, also=(guess.tag,))  # The words ask one thing, and the log shows another.
         return replace(reading, event=replace(event, text=whole), guess=guess, text=words or whole)
 
     def _excerpt(self, event: Event, file: Attachment) -> list[str]:

@@ -235,6 +235,10 @@ def test_a_log_that_cannot_be_read_leaves_the_words(ann, log):
     assert "Refunds" in ann.does(with_log(ann, "how can I get a refund", log))
 
 
+def test_a_log_does_not_push_aside_what_the_words_ask(ann):
+    assert "Refunds" in ann.does(with_log(ann, "how can I get a refund", b"ERROR no space left on device"))
+
+
 def test_screenshots_alone_get_one_request_for_words(ann):
     [reply] = types(ann, *(ann.event("message", attachments=(PICTURE,)) for _ in range(3)))
     assert "in words" in reply and not logged(ann)
