@@ -11,6 +11,7 @@ from benchmarks.harness import Bench, Row
 # Each is a module of this package with a function `run(bench: Bench) -> Iterator[Row]`.
 BENCHMARKS = [
     "forums",
+    "drafts",
     "understanding",
     "typical",
     "confidence",

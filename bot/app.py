@@ -21,6 +21,7 @@ from bot.knowledge.media import Media
 from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.teaching.drafting import Drafter
 from bot.teaching.labelling import Labeller
 from bot.teaching.review import ReviewQueue, rate
 from bot.training.trainer import Trainer
@@ -38,6 +39,7 @@ class Myna:
         self.tasks = BackgroundTasks()
 
         self.trainer = Trainer(self.kb, settings, self.tasks, self.catalogue)
+        self.drafter = Drafter(self.kb, settings, self.tasks, self.trainer, self.catalogue)
         self.labeller = Labeller(self.kb, settings)
         self.review = ReviewQueue(self.kb, self.tasks)
 

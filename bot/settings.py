@@ -41,6 +41,33 @@ class ConversationSettings(BaseModel):
     """How long a message that is not clear by itself waits for the next."""
 
 
+class AssistantSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    url: str = ""
+    """Of an OpenAI-compatible server. Empty means that the FAQ is sent nowhere."""
+    model: str = ""
+    api_key: SecretStr = SecretStr("")
+    seconds: float = Field(default=180, gt=0)
+    """For one intent's drafts."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_an_api(cls, url: str) -> str:
+        url = url.strip().rstrip("/").removesuffix("/chat/completions")
+        parts = re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?(/[^\s?#]*)?", url)
+        if url and not parts:
+            raise ValueError("this must look like http://127.0.0.1:11434/v1, and a key belongs in api_key")
+        return f"{url}/v1" if parts and not parts[1] else url
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"[ -~]*", text := key.get_secret_value().strip()):
+            raise ValueError("this has a character that no key has, so copy it again")
+        return SecretStr(text)
+
+
 class DashboardSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
@@ -126,6 +153,7 @@ class Settings(_PlatformTables):
     model: ModelSettings = ModelSettings()
     conversation: ConversationSettings = ConversationSettings()
     documents: DocumentSettings = DocumentSettings()
+    assistant: AssistantSettings = AssistantSettings()
     generator: GeneratorSettings = GeneratorSettings()
     dashboard: DashboardSettings = DashboardSettings()
     monitoring: MonitoringSettings = MonitoringSettings()

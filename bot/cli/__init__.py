@@ -9,6 +9,7 @@ import typer
 from bot.cli import (
     backup,
     dashboard,
+    draft,
     evaluate,
     generator,
     history,
@@ -37,6 +38,7 @@ cli.command("init")(setup.init)
 cli.command("train")(model.train)
 cli.command("classify")(model.classify)
 cli.command("search")(search.search)
+cli.command("draft")(draft.draft)
 cli.command("eval")(evaluate.evaluate)
 cli.command("tokenize")(tokenize.tokenize)
 cli.command("log")(log.log)

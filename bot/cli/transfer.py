@@ -43,6 +43,7 @@ def import_file(
 ) -> None:
     """Bring questions and answers into the FAQ and the intents file, after keeping a backup."""
     from bot.people import OPERATOR
+    from bot.teaching import drafts
     from bot.teaching.transfer import import_faq
     from nlp.formats import read_faq
     from nlp.formats.columns import ColumnChoice
@@ -54,6 +55,13 @@ def import_file(
     with _opened(settings, dry_run) as app:
         report = import_faq(app.kb, app.settings, OPERATOR, faq, replace=replace, dry_run=dry_run)
         _tell(app, report, dry_run)
+        if not dry_run and (count := drafts.thin(app.kb.refresh())):
+            how = (
+                "`myna draft` asks your assistant"
+                if settings.assistant.url
+                else "`myna draft --prompt` prints a request"
+            )
+            print(f"{app.catalogue.words()('drafts.thin', count=count)} {how} for them.")
 
 
 def export_file(

@@ -2,4 +2,4 @@
 
 # ruff: noqa: F401, I001
 from bot.commands import basics, answers, faq, review, teach, new_intent, history, label, human, privacy, stats
-from bot.commands import dashboard, versions, documents, limits, listen, admin, correcting
+from bot.commands import dashboard, versions, drafts, documents, limits, listen, admin, correcting

@@ -18,6 +18,7 @@ from bot.dashboard.guard import Guard
 from bot.dashboard.pages import (
     conversations,
     documents,
+    drafts,
     editor,
     history,
     inbox,
@@ -43,6 +44,7 @@ def create_site(app: Myna) -> FastAPI:
     site.state.myna = app
     site.include_router(api.router)
     for page in (
+        drafts,
         signin,
         setup,
         overview,

@@ -8,6 +8,7 @@ from functools import partial
 
 from sqlalchemy import Connection, Engine
 
+from bot.knowledge import drafts
 from bot.knowledge.index import Index
 from bot.knowledge.lookups import Labelled, Lookups
 from bot.knowledge.snapshot import Knowledge, Model
@@ -80,7 +81,7 @@ class KnowledgeBase:
     def _load(self, connection: Connection, revision: str) -> Knowledge:
         if (faq_revision := state.get(connection, "faq_revision")) != self._faq_revision:
             self._stored, self._faq_revision = faq.load(connection), faq_revision
-            self._index = Index(self._stored.version.faq)
+            self._index = Index(self._stored.version.faq, drafts.examples(self._stored))
             if self._model:
                 self._model.follow_renames(connection)
         labelled, members, model = labels.in_force(connection), roster.load(connection), self._live_model(connection)

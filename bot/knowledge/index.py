@@ -25,8 +25,10 @@ def answerable(intent: Intent, *, actions: bool) -> bool:
 
 
 class Index:
-    def __init__(self, faq: Faq) -> None:
+    def __init__(self, faq: Faq, drafts: Sequence[Example] = ()) -> None:
         self.faq = faq
+        self.drafts = drafts
+        """They only train: nothing here finds or shows them."""
         self._filters = {tag: intent.context_filter for tag, intent in faq.intents.items() if intent.context_filter}
         self.limited = frozenset(tag for tag, intent in faq.intents.items() if intent.limited)
         """The tags that are kept to some places or to a time."""

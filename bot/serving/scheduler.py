@@ -41,6 +41,7 @@ class Scheduler:
             (2, self._app.library.refresh),
             (10, self._app.library.index_if_due),
             (2, lambda: self._app.media.take_in(self._app.kb.current.index.files)),
+            (2, self._app.drafter.draft_if_due),
             (2, self.try_writing),
             (5, lambda: forgetting.scrub(self._app.db)),
             (60, self.send_digest),

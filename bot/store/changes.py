@@ -14,7 +14,7 @@ from bot.store.tables import changes, revisions
 from nlp.faq.intents import Intent
 from nlp.faq.merging import Version
 
-Source = Literal["chat", "dashboard", "terminal", "file", "import", "export", "edit"]
+Source = Literal["chat", "dashboard", "terminal", "file", "import", "export", "assistant", "edit"]
 """`edit` is chat or the dashboard, in changes from before the two were told apart."""
 
 INTENT, SHARED = "intent", "shared"

@@ -29,6 +29,11 @@ class TrainingExample(NamedTuple):
     reworded: bool = False
 
     @property
+    def drafted(self) -> bool:
+        """A draft is stored as a rewording that belongs to no message."""
+        return self.reworded and not self.message_id
+
+    @property
     def pair(self) -> Example:
         return Example(self.text, self.tag)
 

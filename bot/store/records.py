@@ -288,6 +288,14 @@ TRAINING_FAILURE = Record("training:failure", str, HOUR)  # the last report's ha
 TRAINING_PAUSE = Record("training_failed", bool, 5 * MINUTE)
 TRAINING_FAILURE_TOLD = Record("training_failure_told", bool, DAY)
 
+# Drafting.
+DRAFTED_FROM = Record("drafted", dict[int, str], 36_500 * DAY)  # by intent id: its digest when it was last drafted
+DRAFT_REPLY = Record("drafting:reply", list[tuple[int, str, str]], 30 * DAY)  # intent id:digest: drafts to be added
+DRAFT_NONSENSE = Record("drafting:nonsense", bool, DAY)  # intent id:digest
+DRAFTING_NEWS = Record("drafting:news", str, DAY)  # the step of a run, and then its outcome
+DRAFTING_PAUSE = Record("drafting:pause", bool, 5 * MINUTE)
+DRAFTING_FAILURE_TOLD = Record("drafting:told", bool, DAY)
+
 # Running.
 INDEXING_STEP = Record("indexing:step", str, MINUTE)
 NOTICE = Record("notice", Notice, 7 * DAY)  # a random key

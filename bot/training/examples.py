@@ -37,7 +37,7 @@ def may_train(settings: Settings, message: Message) -> bool:
 def gather(
     settings: Settings, index: Index, labelled: Sequence[Message], *, also_set_aside: bool = False
 ) -> TrainingSet:
-    """The FAQ's patterns, then the labels. Of several labels on one text the latest counts."""
+    """The FAQ's patterns and drafts, then the labels. Of several labels on one text the latest counts."""
     left_out: Counter[Reason] = Counter()
     latest: dict[str, Message] = {}
     for message in labelled:
@@ -56,7 +56,14 @@ def gather(
         for message in latest.values()
         for example in _examples_in(settings, message)
     }
-    return TrainingSet([*(TrainingExample(*example) for example in index.examples), *taught.values()], left_out)
+    # What the team has said of a text counts over a draft of it.
+    drafted = [
+        TrainingExample(text, tag, reworded=True)
+        for text, tag in index.drafts
+        if (key := normalise(text)) not in taught and not index.tags_of_pattern(key)
+    ]
+    patterns = [TrainingExample(*example) for example in index.examples]
+    return TrainingSet([*patterns, *drafted, *taught.values()], left_out)
 
 
 def trainable(kb: KnowledgeBase, settings: Settings) -> list[TrainingExample]:

@@ -102,7 +102,7 @@ def _report(old: Sequence[TrainingExample], training_set: TrainingSet, verdict: 
     new = training_set.examples
     fresh = set(new).difference(old)
     old_tags, new_tags = ({example.tag for example in examples} - {OFF_TOPIC} for examples in (old, new))
-    authored = {example.text for example in (*old, *new) if not example.message_id}
+    authored = {example.text for example in (*old, *new) if not example.message_id and not example.drafted}
     blamed = [] if accepted else [new[place] for place in verdict.blamed]
     return Report(
         examples=len(new),

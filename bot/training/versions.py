@@ -24,7 +24,7 @@ class Rollback(NamedTuple):
 
 
 def fingerprint(settings: Settings, index: Index) -> str:
-    """Changes with the FAQ's tags, patterns and answers and with the kind of model, not with labels."""
+    """Changes with the FAQ's tags, patterns, drafts and answers and with the kind of model, not with labels."""
     return _digest(index) + settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
 
 
@@ -70,4 +70,5 @@ def _opens(db: Database, settings: Settings, version: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _digest(index: Index) -> str:
-    return sha256(json.dumps([sorted(index.examples), sorted(passages(index.faq.answers()))]).encode()).hexdigest()
+    examples = sorted([*index.examples, *index.drafts])
+    return sha256(json.dumps([examples, sorted(passages(index.faq.answers()))]).encode()).hexdigest()

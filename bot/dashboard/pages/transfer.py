@@ -14,6 +14,7 @@ from starlette.datastructures import UploadFile
 from bot.dashboard.context import PageContext, SignedIn
 from bot.dashboard.pages.history import shown, undo_address
 from bot.errors import Refusal
+from bot.teaching import drafts
 from bot.teaching.transfer import ImportReport, exportable, import_faq
 from nlp.errors import InputError
 from nlp.faq.documents import MAX_BYTES
@@ -72,7 +73,8 @@ def upload(ctx: SignedIn) -> Response:
     picker = _picker(name, data, [layout.columns for layout in layouts]) if dry_run else None
     effect, undo = shown(ctx, report.effect.revisions), report.change and undo_address(report.change)
     updated = sum(bool(revision.after) for revision in report.altered)
-    return _page(ctx, report, layouts=layouts, picker=picker, effect=effect, undo=undo, updated=updated)
+    thin = 0 if dry_run else drafts.thin(app.kb.current)
+    return _page(ctx, report, thin=thin, layouts=layouts, picker=picker, effect=effect, undo=undo, updated=updated)
 
 
 @router.get("/intents/download/faq.{kind}")
