@@ -29,7 +29,7 @@ _LANGUAGE_SHARE = 0.25
 """Texts are this alike merely for being long, or for being in a language that the FAQ is not in."""
 _AGREEING = 0.02
 """The weight from which a label is about the same matter, at a cosine of about 0.47."""
-_GAIN = 1.3
+_GAIN = 1.1
 """What full support adds to a tag's score, which is about 1 for a text that the model has learned."""
 _SILENCING = 4
 _EXPLAINING = 3
