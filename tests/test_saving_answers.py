@@ -14,15 +14,12 @@ async def test_teach_on_an_answer_finds_its_question(start, kind):  # noqa: F811
     await start(fake)
     fake.command(ADMIN, "listen", "on", chat=fake.group)
     await fake.next_reply()
-    asked = fake.say(ANN, "kettle gets no power abroad")
+    asked = fake.overhear(ANN, "kettle gets no power abroad")
     answer = fake.reply_to(MODERATOR, asked, "It takes 110 to 240 volts.")
 
     fake.command(MODERATOR, "teach", on=answer)
     offer = await seen(fake, "kettle gets no power abroad")
-    if kind is FakeTelegram:
-        fake.dm(MODERATOR, "Which voltage do kettles need?")
-    else:
-        fake.press(MODERATOR, offer, "Write a title", text="Which voltage do kettles need?")
+    fake.fill(MODERATOR, offer, "Write a title", "Which voltage do kettles need?")
     await seen(fake, "Which voltage")
 
     fake.dm(BOB, "kettle gets no power abroad")
