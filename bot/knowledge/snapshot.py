@@ -1,6 +1,6 @@
 """Understanding a text: by a label or a pattern that equals it, else by the model with the looked-up labels."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -63,13 +63,16 @@ class Knowledge:
         usable = labelled in self.faq.intents and labelled not in self.index.out_of_context(context)
         return labelled if usable or labelled == OFF_TOPIC else pattern
 
+    def classify(self, texts: Sequence[str], blocked: Sequence[Collection[str]] | None = None) -> list[Guess]:
+        """By the model with the looked-up labels, also for a text that is known."""
+        return self.classifier.classify(texts, blocked, lookup.support if (lookup := self.lookup) else None)
+
     def understand(self, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Guess]:
         contexts = contexts or [""] * len(texts)
         tags = [self.known(text, context) for text, context in zip(texts, contexts, strict=True)]
         asked = [place for place, tag in enumerate(tags) if tag in (None, OFF_TOPIC)]
         blocked = [self.index.out_of_context(contexts[place]) for place in asked]
-        look_up = lookup.support if asked and (lookup := self.lookup) else None
-        guesses = iter(self.classifier.classify([texts[place] for place in asked], blocked, look_up) if asked else ())
+        guesses = iter(self.classify([texts[place] for place in asked], blocked) if asked else ())
 
         def guess(tag: str | None) -> Guess:
             if tag is None:

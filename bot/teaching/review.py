@@ -154,8 +154,7 @@ class ReviewQueue:
         knowledge = self._kb.current
         with self._kb.db.read() as connection:
             answers = team_answers.to(connection, [row.id for row in rows])
-        look_up = lookup.support if (lookup := knowledge.lookup) else None
-        guesses = knowledge.classifier.classify([row.text for row in rows], None, look_up)
+        guesses = knowledge.classify([row.text for row in rows])
         return [
             Card(row, asked, _likeliest(knowledge, row, guess), answers.get(row.id, ""))
             for row, asked, guess in zip(rows, times_asked, guesses, strict=True)
