@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from adapters.base import LARGEST_FILE, Attachment, File
+from bot.operating import backups
 from tests.bot.community import FAQ, GROUP
 
 PNG = b"\x89PNG a map"
@@ -117,3 +118,7 @@ def test_a_process_without_the_folder_and_a_restored_backup_have_the_files(commu
     shutil.rmtree(folder)
     bot.restart()
     assert files(bot.member.says("opening hours")) == [PNG]
+    backups.back_up(bot.app.db, tmp_path / "backup.db")
+    elsewhere = {"intents": tmp_path / "new" / "intents.json", "data_dir": tmp_path / "new" / "data"}
+    backups.restore(bot.settings.model_copy(update=elsewhere), tmp_path / "backup.db", print, replace=False)
+    assert (tmp_path / "new" / "media" / "map.png").read_bytes() == PNG
