@@ -105,7 +105,7 @@ def _as_one_intent(knowledge: Knowledge, text: str, guess: Guess, tag: str, vers
     """The model cannot tell versions of one question apart, so its doubt between them must not count."""
     if guess.decision != "answer" and not knowledge.known(text, context):
         blocked = knowledge.index.out_of_context(context) | (versions - {guess.tag})
-        [guess] = knowledge.classifier.classify([text], [blocked])
+        [guess] = knowledge.classify([text], [blocked])
     ranking = [(tag, score) for _, score in guess.ranking[:1]]
     ranking += [(other, score) for other, score in guess.ranking if other not in versions]
     return replace(guess, tag=tag, ranking=tuple(ranking)) if guess.tag in versions else guess
