@@ -16,7 +16,7 @@ _WISH = r"\b(?:how (?:do|can|would|should) (?:i|you|we)|can (?:i|we|you)|wanna|(
 _REVERSALS = {
     "stop": (
         r"\b(?:stop|disabl|deactivat|prevent|block|hid(?:e|ing)|opt.out|(?:turn|switch|shut)\w* (?:\w+ ){0,3}off"
-        r"|d[eé]sac?tiv|deaktivier|отключ)"
+        r"|make (?:\w+ ){1,3}not|d[eé]sac?tiv|deaktivier|отключ)"
         r"|끄|해제|차단|막[고으는아을]|숨기|비활성|중지|안 ?[가-힣]{1,3}게"
         r"|关[闭掉]|禁[用止]|停[止用]|阻止|隐藏|[不别]让|無効"
     ),
@@ -43,7 +43,7 @@ _WANTS = re.compile(
 _DENIED = re.compile(
     r"\b(?:(?:i'?m|i am|we'?re|we are|it'?s|it is|this is) not(?! \w+(?:ing|ed)\b)|not (?:using|behind|about|an?)"
     r"|(?:don'?t|do not) (?:use|mean|(?:want|need) (?:an?|the|any))|(?:is|are)n'?t (?:using|behind|an?))\b"
-    r"((?: [\w-]+){1,4})"
+    r"((?: (?!and |but |so |i )[\w-]+){1,6})"
     r"|(?:^|[,.] |\b(?:with|use) )no ([\w-]+)"
     r"|((?:\S+ )?\S+ ?)(?:아니[고라]|아닌데|말고|안 ?쓰[고는]|필요 ?없)"
     r"|(?:不是|没有?用|不需要)(\w{2,6})"

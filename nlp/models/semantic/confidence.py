@@ -14,52 +14,7 @@ from nlp.calibration import Calibration, Rankings
 Basis = Literal["english_tokens", "english", "multilingual", "spelling"]
 """Which encoder read the FAQ. A held-out example or a bridged question has scores, but no tokens to compare."""
 
-WEIGHTS: dict[Basis, dict[str, float]] = {
-    "english_tokens": {
-        "bias": 1.15,
-        "best": 8.22,
-        "second": -2.27,
-        "third": -0.89,
-        "unexplained": -11.12,
-        "longer": 0.9,
-        "post": 0.7,
-        "usual": -1.84,
-        "strangers": -8.81,
-        "near_misses": -3.3,
-        "depth": 0.9,
-        "size": 0.46,
-    },
-    "english": {
-        "bias": 7.33,
-        "log_best": 2.8,
-        "second": -2.47,
-        "third": -0.45,
-        "usual": -3.07,
-        "strangers": -7.79,
-        "near_misses": -3.93,
-        "depth": 1.27,
-        "size": 0.27,
-    },
-    "multilingual": {
-        "bias": 5.13,
-        "log_best": 1.71,
-        "second": -2.87,
-        "third": -1.53,
-        "usual": -2.8,
-        "near_misses": -0.37,
-        "depth": 0.44,
-    },
-    "spelling": {
-        "bias": 5.21,
-        "log_best": 1.76,
-        "second": -2.03,
-        "third": -0.85,
-        "usual": -0.79,
-        "strangers": -8.92,
-        "near_misses": -1.13,
-        "depth": 0.55,
-        "size": 0.21,
-    },
+WEIGHTS: dict[Basis, dict[str, float]] = {'english_tokens': {'bias': 1.29, 'best': 8.36, 'second': -2.28, 'third': -1.01, 'unexplained': -11.88, 'longer': 0.54, 'post': 0.62, 'usual': -2.12, 'strangers': -8.64, 'near_misses': -3.17, 'depth': 0.88, 'size': 0.49}, 'english': {'bias': 7.51, 'log_best': 2.92, 'second': -2.45, 'third': -0.44, 'usual': -3.25, 'strangers': -7.64, 'near_misses': -3.9, 'depth': 1.22, 'size': 0.29}, 'multilingual': {'bias': 5.13, 'log_best': 1.71, 'second': -2.88, 'third': -1.53, 'usual': -2.77, 'near_misses': -0.38, 'depth': 0.44}, 'spelling': {'bias': 5.29, 'log_best': 1.79, 'second': -2.03, 'third': -0.84, 'usual': -0.81, 'strangers': -9.08, 'near_misses': -1.07, 'depth': 0.53, 'size': 0.22},
 }
 """The sum is the log odds that an answer helps rather than harms, were half of all messages off-topic."""
 

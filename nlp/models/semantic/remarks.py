@@ -10,7 +10,7 @@ from nlp.vectors import unit
 _PENALTY = 0.5
 _CLEAR = 0.28
 """On a scale from -1 for a request to 1 for a remark."""
-_BEYOND_ITS_EXAMPLES = 0.1
+_BEYOND_ITS_EXAMPLES = 0.4
 
 
 def remarks_and_requests() -> dict[str, bool]:
@@ -35,7 +35,9 @@ class RemarkProbe(NamedTuple):
         gram = known @ known.T + _PENALTY * len(centre) * np.eye(len(known))
         direction = known.T @ np.linalg.solve(gram, np.where(remarks, 1, -1))
         probe = cls(centre, direction.astype(np.float32), np.full(classes, _CLEAR))
-        np.maximum.at(probe.remark_limits, labels, [probe._score(layers) + _BEYOND_ITS_EXAMPLES for layers in examples])
+        scores = np.array([probe._score(layers) for layers in examples])
+        for label in np.unique(labels):
+            probe.remark_limits[label] = max(_CLEAR, np.median(scores[labels == label]) + _BEYOND_ITS_EXAMPLES)
         return probe
 
     def is_remark(self, layers: np.ndarray, intent: int) -> bool:
