@@ -17,7 +17,7 @@ from nlp.settings import NO_ENCODER, ModelSettings
 
 _WRONG_ANSWER = 3
 """How many right answers it takes to make up for one that is another intent's."""
-_REPHRASED = {"faq_stack": 0.2, "long_meqsum": 2.0}
+_BY_SET = {"faq_stack": 0.2, "long_meqsum": 2.0, "massive_ko": 1.9, "massive_zh": 1.9}
 _FORUM, _FORUM_WITH_WORDINGS, _NEAR_MISS = 0.9, 1.2, 0.4
 _SHAPES = ((5, 4), (14, 4), (14, 4), (25, 1), (30, 10))
 """Intents, and the patterns of each."""
@@ -67,7 +67,7 @@ def cases(trial: Trial, classifier: Classifier) -> list[Case]:
     and more often than the off-topic messages that a live bot gets.
     """
     found, baseline = [], classifier.manifest.calibration.baseline
-    uncovered = _REPHRASED.get(trial.name, math.exp(-1.2 * baseline["depth"] - 0.6 * baseline["size"]))
+    uncovered = _BY_SET.get(trial.name.split()[0], 1) * math.exp(-1.2 * baseline["depth"] - 0.6 * baseline["size"])
     if any(message.kind == "chatter" for message in trial.messages):
         uncovered = _FORUM_WITH_WORDINGS if baseline["depth"] else _FORUM
     for kinds, mistake in (("post short", _WRONG_ANSWER), ("uncovered", uncovered), ("opposite chatter", _NEAR_MISS)):

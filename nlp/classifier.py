@@ -14,7 +14,7 @@ from nlp.calibration import NO_RESEMBLANCE, PLACES, is_contested, score_clues
 from nlp.errors import InputError
 from nlp.examples import OFF_TOPIC
 from nlp.features.ngrams import sketch
-from nlp.features.posts import questions, views, width
+from nlp.features.posts import post_likeness, questions, views, width
 from nlp.features.tidying import is_asking, tidy
 from nlp.guess import Guess
 from nlp.labelling.lookup import LookUp, explained, supported
@@ -74,11 +74,13 @@ class Classifier:
         keys = [text_key(tidy(views(text)[0])) for text in texts]
         fresh = iter(self.classify([text for text, key in zip(texts, keys, strict=True) if key not in known]))
 
-        def held_out(row: int | None) -> Guess | None:
+        def held_out(text: str, row: int | None) -> Guess | None:
             classes, scores = self._arrays["held_out_classes"], self._arrays["held_out_scores"]
-            return None if row is None else self._guess(classes[row], scores[row], 0.0, {})
+            return None if row is None else self._guess(text, classes[row], scores[row], 0.0, {})
 
-        return [held_out(known[key]) if key in known else next(fresh) for key in keys]
+        return [
+            held_out(text, known[key]) if key in known else next(fresh) for text, key in zip(texts, keys, strict=True)
+        ]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors, near each other for texts that mean the same."""
@@ -123,7 +125,7 @@ class Classifier:
         clues, labelled = reading.clues(row, classes[0]), explained(support.get(self.tags[classes[0]], 0))
         if clues:
             clues["unexplained"] *= 1 - labelled
-        guess = self._guess(classes, scores[classes], scores[-1], clues)
+        guess = self._guess(text, classes, scores[classes], scores[-1], clues)
         if guess.decision == "answer":
             stance = self.manifest.stances.get(guess.tag)
             stated = width(text) <= _LONGEST_REMARK and not is_asking(text) and labelled < _EVEN
@@ -133,12 +135,14 @@ class Classifier:
             return replace(guess, doubted=True)
         return guess
 
-    def _guess(self, classes: np.ndarray, scores: np.ndarray, off_topic: float, word_clues: dict[str, float]) -> Guess:
+    def _guess(
+        self, text: str, classes: np.ndarray, scores: np.ndarray, off_topic: float, word_clues: dict[str, float]
+    ) -> Guess:
         ranked = {self.tags[column]: score for column, score in zip(classes, scores.tolist()) if score > -math.inf}  # noqa: B905
         if not ranked:
             return Guess("", 0.0, "unknown", False, (), 0.0)
         calibration = (self.manifest.word_calibration if word_clues else None) or self.manifest.calibration
-        clues = score_clues(*ranked.values()) | word_clues
+        clues = score_clues(*ranked.values()) | word_clues | {"post": post_likeness(text)}
         strength, contested = calibration.strength(clues), is_contested(clues, off_topic)
         decision, certain = calibration.decide(strength, contested, self._caution)
         ranking = tuple((tag, min(max(score, 0.0), 1.0)) for tag, score in ranked.items())

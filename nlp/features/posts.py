@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from nlp.examples import Example
 from nlp.features.tidying import MAX_CHARACTERS, is_asking, tidy
 
+ONE_LINE = 120
 WINDOW = 600
 """About the 128 tokens that the encoders were trained on, as `width` counts them."""
 
@@ -39,6 +40,11 @@ _DIGITS = re.compile(r"\d+")
 def width(text: str) -> int:
     """The length in Latin letters that say as much: a Korean or Chinese character counts three."""
     return len(text) if text.isascii() else len(text) + 2 * len(_WIDE.findall(text))
+
+
+def post_likeness(text: str) -> float:
+    """From 0 for one line to 1 for a post, whose scores are lower for all that it says beside its question."""
+    return min(math.log(max(width(text), ONE_LINE) / ONE_LINE), 1.0)
 
 
 def windows(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from nlp.features.ngrams import NgramIndex
-from nlp.features.posts import width
+from nlp.features.posts import ONE_LINE, width
 from nlp.features.spelling import Speller, common_words, strangeness
 from nlp.features.tidying import tidy
 from nlp.models import Fitted, Job, Reader, Reading
@@ -28,7 +28,6 @@ _FOREIGN_BOOST = 1.4
 _LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
 _SHORT = 4
-_ONE_LINE = 120
 _LONGEST_GIBBERISH = 8
 """In words. A longer text that is as strange is a pasted log."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -97,7 +96,7 @@ def reader(pipeline: dict[str, Any], arrays: Mapping[str, np.ndarray], settings:
     speller = Speller(pipeline["words"], encoders.main.count_pieces if encoders else lambda _: 1)
 
     def read(texts: Sequence[str]) -> Reading:
-        texts = [text if width(text) > _ONE_LINE else speller.mend(_plain(text)) for text in texts]
+        texts = [text if width(text) > ONE_LINE else speller.mend(_plain(text)) for text in texts]
         spelling = index.cosines(texts)
         if not encoders:
             return Reading({"spelling": spelling})
@@ -143,7 +142,7 @@ def _boost(foreign: bool, strange: float, nearest_spelling: float) -> float:
 
 def _plain(text: str) -> str:
     """Patterns have punctuation and chat often has none, which should make no difference. A post needs its own."""
-    return text if width(text) > _ONE_LINE else normalise(text) or text
+    return text if width(text) > ONE_LINE else normalise(text) or text
 
 
 def _is_foreign(text: str, spoken: Sequence[str]) -> bool:

@@ -14,7 +14,53 @@ from nlp.calibration import Calibration, Rankings
 Basis = Literal["english_tokens", "english", "multilingual", "spelling"]
 """Which encoder read the FAQ. A held-out example or a bridged question has scores, but no tokens to compare."""
 
-WEIGHTS: dict[Basis, dict[str, float]] = {'english_tokens': {'bias': 1.29, 'best': 8.36, 'second': -2.28, 'third': -1.01, 'unexplained': -11.88, 'longer': 0.54, 'post': 0.62, 'usual': -2.12, 'strangers': -8.64, 'near_misses': -3.17, 'depth': 0.88, 'size': 0.49}, 'english': {'bias': 7.51, 'log_best': 2.92, 'second': -2.45, 'third': -0.44, 'usual': -3.25, 'strangers': -7.64, 'near_misses': -3.9, 'depth': 1.22, 'size': 0.29}, 'multilingual': {'bias': 5.13, 'log_best': 1.71, 'second': -2.88, 'third': -1.53, 'usual': -2.77, 'near_misses': -0.38, 'depth': 0.44}, 'spelling': {'bias': 5.29, 'log_best': 1.79, 'second': -2.03, 'third': -0.84, 'usual': -0.81, 'strangers': -9.08, 'near_misses': -1.07, 'depth': 0.53, 'size': 0.22},
+WEIGHTS: dict[Basis, dict[str, float]] = {
+    "english_tokens": {
+        "bias": 1.38,
+        "best": 8.38,
+        "second": -2.3,
+        "third": -0.96,
+        "unexplained": -11.93,
+        "longer": 0.53,
+        "post": 0.61,
+        "usual": -2.23,
+        "strangers": -8.79,
+        "near_misses": -3.05,
+        "depth": 0.92,
+        "size": 0.48,
+    },
+    "english": {
+        "bias": 7.53,
+        "log_best": 2.91,
+        "second": -2.47,
+        "third": -0.46,
+        "usual": -3.27,
+        "strangers": -7.58,
+        "near_misses": -3.82,
+        "depth": 1.22,
+        "size": 0.3,
+    },
+    "multilingual": {
+        "bias": 4.8,
+        "log_best": 1.83,
+        "second": -2.57,
+        "third": -1.99,
+        "usual": -2.74,
+        "near_misses": -1.8,
+        "depth": 0.64,
+        "post": 1.11,
+    },
+    "spelling": {
+        "bias": 5.23,
+        "log_best": 1.86,
+        "second": -1.98,
+        "third": -0.72,
+        "usual": -0.39,
+        "strangers": -9.89,
+        "near_misses": -0.05,
+        "depth": 0.42,
+        "size": 0.32,
+    },
 }
 """The sum is the log odds that an answer helps rather than harms, were half of all messages off-topic."""
 

@@ -14,8 +14,6 @@ from nlp.vectors import PACKED_LENGTH, unit
 
 _ALIKE = 0.4
 """The cosine from which two tokens say the same."""
-_ONE_LINE = 25
-"""In tokens."""
 _WORDS_IN_ALL = 40_000
 _WORDS_AN_INTENT = (100, 1000)
 
@@ -34,13 +32,12 @@ class Vocabulary(NamedTuple):
         return cls(np.concatenate(ordered), np.append(0, sizes.cumsum()).astype(np.int64))
 
     def clues(self, tokens: np.ndarray, intent: int) -> dict[str, float]:
-        """How far a message's tokens are from the intent's, and two excuses: that they outnumber those, or are many."""
+        """How far a message's tokens are from the intent's, and by how much they outnumber them, which excuses it."""
         known = self.token_vectors[self.token_bounds[intent] : self.token_bounds[intent + 1]]
         nearest = (unit(tokens) @ known.astype(np.float32).T).max(axis=1, initial=0) / PACKED_LENGTH
         return {
             "unexplained": float(np.maximum(_ALIKE - nearest, 0).mean()) if len(nearest) else _ALIKE,
             "longer": max(math.log((len(tokens) + 1) / (len(known) + 1)), 0.0),
-            "post": float(np.clip(math.log((len(tokens) + 1) / _ONE_LINE), 0, 1)),
         }
 
 
