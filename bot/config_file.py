@@ -19,13 +19,14 @@ _STAFF = {"admins", "moderators", "moderator_roles"}
 
 
 def refresh(settings: Settings) -> None:
-    """Takes up the staff lists, and the whole table of a platform that has a new token."""
+    """Takes up the staff lists, the assistant, and the whole table of a platform that has a new token."""
     if not (saved := _saved(settings.config_path)):
         return
     for name, table in saved.platforms.items():
         running = settings.platforms[name]
         staff = running.model_copy(update=table.model_dump(include=_STAFF))
         settings.adopt(name, table if table.token and table.token != running.token else staff)
+    settings.adopt("assistant", saved.assistant)
     settings.adopt("dashboard", settings.dashboard.model_copy(update={"enabled": saved.dashboard.enabled}))
 
 

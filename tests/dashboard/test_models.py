@@ -18,6 +18,14 @@ def test_a_refusal_names_no_chat_command_in_any_language(bot, admin, monkeypatch
     assert "retrain and go live anyway" in admin.page
 
 
+def test_a_model_is_marked_as_forced_only_if_the_gate_was_against_it(bot, admin, monkeypatch):
+    for accepted in (True, False):
+        monkeypatch.setattr(retraining, "judge", lambda *_, accepted=accepted, **__: Verdict(accepted=accepted))
+        admin.post("/models/retrain", force="on")
+        bot.settle()
+        assert ("Forced" in admin.open("/models")) == ("was forced live" in admin.page) != accepted
+
+
 def test_no_front_rolls_back_during_a_training(bot, admin):
     admin.post("/models/retrain")
     bot.settle()

@@ -36,7 +36,7 @@ def operator(bot, config):
 
 def test_only_the_operator_sets_up_or_has_an_address_fetched(admin):
     assert {admin.open(address).status for address in ("/setup", "/setup/state", "/setup/token/telegram")} == {403}
-    for address in ("/setup/token/telegram", "/setup/admin/telegram", "/setup/keep", "/intents/transfer"):
+    for address in ("/setup/token/telegram", "/setup/admin/telegram", "/setup/keep", "/setup/assistant", "/intents/transfer"):
         assert "Only the bot's operator" in admin.post(address, token="1:a", address="not fetched")
     assert "Fetch the page" not in admin.open("/intents/transfer")
 
@@ -55,6 +55,26 @@ def test_the_overview_tells_admins_what_is_left(bot, admin, moderator):
     assert "No platform is connected" in admin.open("/") and "What is left" not in moderator.open("/")
     bot.member.says("hello")
     assert "What is left" not in admin.open("/")
+
+
+def test_the_assistants_key_is_never_shown_and_stays_with_its_address(bot, operator, config):
+    def save(**typed):
+        operator.open("/setup")
+        assert "sk-secret" not in operator.press("Save the assistant", **typed).response.text
+        assert bot.settings.assistant == load_settings(config).assistant
+        return bot.settings.assistant.api_key.get_secret_value()
+
+    assert save(url="https://one.example/v1", model="", api_key="sk-secret") == "" and "name of the" in operator.page
+    assert save(url="one.example", model="big", api_key="sk-secret") == "" and "must look like" in operator.page
+    assert save(url="https://one.example/v1", model="big", api_key="sk-secret") == "sk-secret"
+    assert save(url="https://one.example/", model="bigger") == "sk-secret"
+    assert save(url="https://two.example/v1") == "" and "sk-secret" not in config.read_text()
+
+
+def test_a_key_from_the_environment_goes_to_no_new_address(operator, config, monkeypatch):
+    monkeypatch.setenv("MYNA_ASSISTANT__API_KEY", "sk-secret")
+    assert "MYNA_ASSISTANT__API_KEY" in operator.post("/setup/assistant", url="https://two.example/v1", model="big")
+    assert "two.example" not in config.read_text()
 
 
 def test_the_dashboard_can_be_kept(operator, config):

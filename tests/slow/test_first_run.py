@@ -16,8 +16,9 @@ from playwright.async_api import async_playwright, expect
 
 from bot.settings import load_settings
 from tests.dashboard.test_browser import CHROMIUM
+from tests.fakes.assistant import Assistant
 from tests.installed import MYNA, Installation
-from tests.slow.shop import free_port
+from tests.slow.shop import free_port, until
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")]
 expect.set_options(timeout=90_000)
@@ -35,6 +36,12 @@ FAQ_PAGE = """<html><h1>Help</h1>
 async def browser():
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def assistant():
+    yield (fake := Assistant({}))
+    fake.close()
 
 
 @asynccontextmanager
@@ -104,7 +111,7 @@ async def connect(page, platform, token):
     await field.press("Enter")
 
 
-async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_path, browser, telegram, discord):
+async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_path, browser, telegram, discord, assistant):
     async def faq_page(_):
         return web.Response(text=FAQ_PAGE, content_type="text/html")
 
@@ -155,6 +162,11 @@ async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_
             await expect(page.locator("main .notice").first).to_contain_text("3")
             await look(page, "imported")
             await page.get_by_role("link", name="Set-up").click()
+            await page.get_by_label("The assistant's address").fill(assistant.settings["url"])
+            await page.get_by_label("Model", exact=True).fill(assistant.settings["model"])
+            await page.get_by_label("Key, if it needs one").fill(assistant.settings["api_key"])
+            await press(page, "Save the assistant")
+            await until(lambda: assistant.asked)
             await page.locator("#question input").fill("Can I bring my dog?")
             await page.keyboard.press("Enter")
             await expect(page.get_by_text("Dogs wait outside.").first).to_be_visible()
@@ -166,12 +178,18 @@ async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_
             await expect(page.get_by_text("What is left to do")).to_have_count(0)
 
             await page.get_by_role("link", name="Set-up").click()
+            telegram.token = "4242:made-anew"
+            await page.locator("#telegram summary").last.click()
+            await connect(page, "Telegram", telegram.token)
+            telegram.dm(MEMBER, "Can I bring my dog?")
+            assert "Dogs wait outside." in (await telegram.next_reply(timeout=60)).text
+
             await page.set_viewport_size(PHONE)
             await page.get_by_role("link", name="한국어").click()
             await expect(page.get_by_role("heading", name="설정", exact=True)).to_be_visible()
             await look(page, "phone")
             shown = await page.content() + home.stderr
-            assert telegram.token not in shown and discord.token not in shown and code not in shown
+            assert not any(each in shown for each in (telegram.token, discord.token, code, assistant.settings["api_key"]))
 
     saved = load_settings(config)
     assert saved.telegram.admins == saved.discord.admins == (str(OWNER),) and "# The sauna's" in config.read_text()
@@ -187,7 +205,7 @@ async def test_a_moderators_day_behind_an_https_proxy(shop, browser, discord):
     async with https_proxy(port) as site:
         home = Installation(shop().folder)
         tables = {"model": {"encoder": "none"}, "dashboard": {"enabled": True, "port": port, "public_url": site}}
-        home.configure(discord=discord.settings(admins=[OWNER, MODERATOR]), **tables)
+        home.configure(discord=discord.settings(admins=[OWNER, MODERATOR], moderator_roles=[77]), **tables)
         async with running(home):
             await discord.connected()
             discord.command(MODERATOR, "dashboard")
@@ -208,8 +226,14 @@ async def test_a_moderators_day_behind_an_https_proxy(shop, browser, discord):
             await look(page, "models-zh")
             assert "discord:" not in await page.locator("main").inner_text()
 
-            home.configure(discord=discord.settings(admins=[OWNER]), **tables)
+            home.configure(discord=discord.settings(admins=[OWNER], moderator_roles=[77]), **tables)
             assert (await page.reload()).status in (401, 403)
+
+            discord.command(MEMBER, "dashboard", chat=discord.group, roles=[77])
+            await page.goto(re.search(r"https://\S+", (await discord.next_reply()).text)[0])
+            discord.down = True
+            await page.get_by_role("button").click()
+            await expect(page.locator(".figures")).to_be_visible()
 
 
 async def test_the_evaluation_report_fits_a_phone(shop, browser):

@@ -1,4 +1,4 @@
-"""The operator's set-up: tokens, invitations and admins. No secret is ever put into a page."""
+"""The operator's set-up: tokens, invitations, admins and the assistant. No secret is ever put into a page."""
 
 import asyncio
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from bot import admin_codes, config_file
 from bot.dashboard.checklist import checklist
 from bot.dashboard.context import Denied, PageContext, SignedIn
 from bot.errors import Refusal
+from bot.settings import AssistantSettings
 from bot.store import records
 from bot.store.records import ADMIN_CODE_HOURS, Note
 
@@ -62,6 +63,24 @@ def issue_code(ctx: SignedIn, platform: str) -> Response:
     return _page(ctx, codes={platform: admin_codes.issue(ctx.app.db, platform)})
 
 
+@router.post("/setup/assistant")
+def set_assistant(ctx: SignedIn) -> Response:
+    """A key was given for one address, so it never goes on to another."""
+    ctx.require_operator()
+    app, typed = ctx.app, {name: ctx.field(name).strip() for name in ("url", "model", "api_key")}
+    try:
+        new = _assistant(typed)
+        if not new.api_key and new.url == app.settings.assistant.url:
+            del typed["api_key"]
+        config_file.save(app.db, app.settings, "assistant", typed | {"url": new.url})
+    except Refusal as refusal:
+        return _page(ctx, refused={"assistant": plain(ctx.words.refusal(refusal))})
+    with app.db.write() as connection:
+        records.DRAFTING_PAUSE.pop(connection)  # Whatever failed may be mended now.
+    return ctx.done(Note(ctx.say("web_setup.assistant_saved" if new.url else "web_setup.assistant_off")), "/setup")
+
+
+@router.get("/setup/assistant")
 @router.get("/setup/token/{platform}")
 @router.get("/setup/admin/{platform}")
 def show_again(ctx: SignedIn) -> Response:
@@ -104,6 +123,16 @@ def _with_token(table: PlatformSettings, token: str) -> PlatformSettings:
         raise Refusal("web_setup.not_a_token") from None
     if not table.token:
         raise Refusal("web_setup.not_a_token")
+    return table
+
+
+def _assistant(typed: dict[str, str]) -> AssistantSettings:
+    try:
+        table = AssistantSettings.model_validate(typed)
+    except ValidationError as error:
+        raise Refusal(f"web_setup.bad_{error.errors()[0]['loc'][0]}") from None
+    if table.url and not table.model:
+        raise Refusal("web_setup.bad_model")
     return table
 
 

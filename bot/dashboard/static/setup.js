@@ -1,7 +1,7 @@
 // Shows the page anew once the bot has connected or someone has become its admin, but not over what is being typed.
 
 const shown = document.querySelector("[data-admins]").dataset;
-const typed = () => [...document.querySelectorAll("main input:not([type=hidden])")].some((field) => field.value);
+const typed = () => [...document.querySelectorAll("main input:not([type=hidden])")].some((field) => field.value !== field.defaultValue);
 
 while (true) {
   await new Promise((resolve) => setTimeout(resolve, 1000));
