@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
+from sqlalchemy.exc import DatabaseError
 
 from adapters.base import SetupError
 from adapters.registry import PLATFORMS
 from adapters.settings import PlatformSettings
 from bot import admin_codes, config_file
+from bot.errors import UserError
 from bot.settings import Settings, load_settings, starter_file
 from bot.store.database import Database
 from bot.store.records import ADMIN_CODE_HOURS
@@ -95,8 +97,11 @@ def _steps(config: Path, settings: Settings, links: dict[str, str]) -> list[str]
 
 
 def _admin_step(settings: Settings, platform: str, link: str | None) -> str:
-    with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
-        code = admin_codes.issue(db, platform)
+    try:
+        with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+            code = admin_codes.issue(db, platform)
+    except (UserError, DatabaseError, OSError):  # The database may not be up yet.
+        return f"Once the bot runs, run `myna init` again for a code that makes you its admin on {platform.title()}."
     how = f"send it {code} in a private message"
     if link and (start := PLATFORMS[platform].start_link):
         how = f"open {start.format(link=link, code=code)} and press Start, or {how}"

@@ -36,7 +36,13 @@ def operator(bot, config):
 
 def test_only_the_operator_sets_up_or_has_an_address_fetched(admin):
     assert {admin.open(address).status for address in ("/setup", "/setup/state", "/setup/token/telegram")} == {403}
-    for address in ("/setup/token/telegram", "/setup/admin/telegram", "/setup/keep", "/setup/assistant", "/intents/transfer"):
+    for address in (
+        "/setup/token/telegram",
+        "/setup/admin/telegram",
+        "/setup/keep",
+        "/setup/assistant",
+        "/intents/transfer",
+    ):
         assert "Only the bot's operator" in admin.post(address, token="1:a", address="not fetched")
     assert "Fetch the page" not in admin.open("/intents/transfer")
 

@@ -40,7 +40,11 @@ async def browser():
 
 @pytest.fixture
 def assistant():
-    yield (fake := Assistant({}))
+    class Wordings(dict):
+        def get(self, label, _):
+            return [f"{opening} {re.sub('[_-]', ' ', label)}" for opening in ("tell me", "I wonder", "who knows")]
+
+    yield (fake := Assistant(Wordings()))
     fake.close()
 
 
@@ -111,7 +115,9 @@ async def connect(page, platform, token):
     await field.press("Enter")
 
 
-async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_path, browser, telegram, discord, assistant):
+async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(
+    tmp_path, browser, telegram, discord, assistant
+):
     async def faq_page(_):
         return web.Response(text=FAQ_PAGE, content_type="text/html")
 
@@ -189,7 +195,9 @@ async def test_from_no_token_to_answers_on_both_platforms_without_a_restart(tmp_
             await expect(page.get_by_role("heading", name="설정", exact=True)).to_be_visible()
             await look(page, "phone")
             shown = await page.content() + home.stderr
-            assert not any(each in shown for each in (telegram.token, discord.token, code, assistant.settings["api_key"]))
+            assert not any(
+                each in shown for each in (telegram.token, discord.token, code, assistant.settings["api_key"])
+            )
 
     saved = load_settings(config)
     assert saved.telegram.admins == saved.discord.admins == (str(OWNER),) and "# The sauna's" in config.read_text()
