@@ -84,14 +84,12 @@ class Drafter:
 
         def job() -> None:
             with suppress(Refusal), self._turn():
-                with self._kb.db.write() as connection:
-                    records.DRAFTING_PAUSE.put(connection, True)  # First, so that it holds after any failure.
-                failure = self._draft_reporting(Editor(AUTOMATIC, "assistant"), automatic=True).failure
-                with self._kb.db.write() as connection:
-                    if not failure:
-                        records.DRAFTING_PAUSE.pop(connection)
-                    elif records.DRAFTING_FAILURE_TOLD.claim(connection, True):
-                        records.post_notice(connection, "drafts.failed_unasked", cause=failure)
+                failure = "The log says why."
+                try:
+                    failure = self._draft_reporting(Editor(AUTOMATIC, "assistant"), automatic=True).failure
+                finally:
+                    if failure:
+                        self._rest_after(failure)
 
         if not self._settings.assistant.url or self._unasked.busy:
             return
@@ -99,6 +97,12 @@ class Drafter:
             resting = records.DRAFTING_PAUSE.get(connection)
         if not resting and self._wanted(automatic=True):
             self._unasked.start(job)
+
+    def _rest_after(self, failure: str) -> None:
+        with self._kb.db.write() as connection:
+            records.DRAFTING_PAUSE.put(connection, True)
+            if records.DRAFTING_FAILURE_TOLD.claim(connection, True):
+                records.post_notice(connection, "drafts.failed_unasked", cause=failure)
 
     def _draft_reporting(self, by: Editor, *, automatic: bool) -> Outcome:
         """Tells its steps and its end through the database, as another process may serve the page that shows them."""
