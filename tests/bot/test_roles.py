@@ -18,7 +18,7 @@ def names(registry, *roles):
 
 def test_each_command_has_its_role():
     assert names(COMMANDS, Role.MEMBER) == {"start", "help", "ask", "faq", "human", "id", "privacy", "forget"}
-    assert names(COMMANDS, Role.ADMIN) == {"retrain", "rollback", "documents", "listen", "mod"}
+    assert names(COMMANDS, Role.ADMIN) == {"retrain", "rollback", "draft", "documents", "listen", "mod"}
 
 
 def test_the_menu_fits_both_platforms():
