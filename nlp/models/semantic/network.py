@@ -1,6 +1,7 @@
 """The Keras network of the semantic kind. Its layers are all built in, so plain Keras can load it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,14 @@ class Likeness:
         self._model = keras.Model(self._inputs, self._output)
 
     def of(self, rows: np.ndarray) -> np.ndarray:
-        """[rows, stored]"""
+        """[rows, stored]. The read-out asks for each row three times, so they are kept where they all fit."""
+        return np.asarray(self._all[rows]) if len(self.stored) == len(self._texts) else self._compare(rows)
+
+    @cached_property
+    def _all(self) -> np.ndarray:
+        return self._compare(self.stored)
+
+    def _compare(self, rows: np.ndarray) -> np.ndarray:
         batch = {"spelling": self.index.cosines([self._texts[row] for row in rows])}
         if self._layers.size:
             batch["meaning"] = self._layers[rows].astype(np.float32)
@@ -51,7 +59,7 @@ class Likeness:
 
     def related(self, rows: np.ndarray, intents: int) -> np.ndarray:
         """Those of the rows that are much like an example of one of the intents."""
-        return np.asarray(rows[self.of(rows)[:, self._labels[self.stored] < intents].max(axis=1) >= _RELATED])
+        return np.asarray(rows[self._compare(rows)[:, self._labels[self.stored] < intents].max(axis=1) >= _RELATED])
 
     def network(self, read_out: np.ndarray) -> Any:
         inputs, scores = dict(self._inputs), _dense(self._output, read_out, "read_out")
