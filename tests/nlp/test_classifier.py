@@ -46,6 +46,11 @@ def test_a_korean_faq_is_understood_without_spaces_and_from_english(text):
     assert answer(korean(), text) == "비밀번호"
 
 
+@pytest.mark.parametrize("text", ["오늘 날씨 어때요", "给我讲个笑话", "Wie backe ich Brot?", "какая столица Перу"])
+def test_an_off_topic_question_in_another_language_is_not_answered(text):
+    assert answer(model(), text) is None
+
+
 def test_only_an_english_faq_is_read_by_the_english_encoder():
     assert "english" in model().manifest.pipeline
     assert "english" not in korean().manifest.pipeline

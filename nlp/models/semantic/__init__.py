@@ -24,7 +24,7 @@ from nlp.text import normalise
 
 Arrays = TypeVar("Arrays", bound=NamedTuple)
 
-_FOREIGN_BOOST = 1.4
+_FOREIGN_BOOST = 1.2
 _LEAST_BOOST = 0.3
 _FAMILIAR = 0.4
 _SHORT = 4
@@ -136,7 +136,7 @@ def _boost(foreign: bool, strange: float, nearest_spelling: float) -> float:
     Another language shares no spelling with the examples and lowers every score, which is made up for. Gibberish is
     held down instead, since to an encoder a few random letters are much like any other short noise, such as "hi".
     """
-    ceiling = _FOREIGN_BOOST - 6 * max(strange - 0.42, 0)
+    ceiling = 1.4 - 6 * max(strange - 0.42, 0)
     return min(_FOREIGN_BOOST if foreign else 1, max(ceiling, 1 if nearest_spelling >= _FAMILIAR else _LEAST_BOOST))
 
 

@@ -33,6 +33,7 @@ _EMPHASIS = 3.0
 """Of another encoder's layers together."""
 _SAMPLE = 1500
 _BRIDGE_WORDS, _BRIDGE_WORDS_AN_INTENT, _MOST_BRIDGE_WORDS = 1000, 20, 6000
+_OFF_TOPIC_WORDS = 2000
 _ANCHOR_WORDS = 30
 _REST_SECONDS = 300
 _BRIDGE_PENALTY = 1.0
@@ -173,15 +174,16 @@ def _is_not_english(text: str, english: Encoder) -> bool:
 def _anchors(texts: Sequence[str], labels: np.ndarray, native: np.ndarray) -> list[str]:
     """The texts that the bridge is fitted on. The multilingual encoder is slow, so the classes share a budget."""
     classes = labels.max() + 1
-    share = min(_BRIDGE_WORDS + _BRIDGE_WORDS_AN_INTENT * classes, _MOST_BRIDGE_WORDS) / classes
-    anchors, spent = [], np.zeros(classes)
+    left = np.full(classes, min(_BRIDGE_WORDS + _BRIDGE_WORDS_AN_INTENT * classes, _MOST_BRIDGE_WORDS) / classes)
+    # A message lands among the anchors, so without enough off-topic ones every message would land in the FAQ.
+    left[-1], anchors = _OFF_TOPIC_WORDS, []
     # Chosen by their words, so that a new example seldom changes the choice and the cache goes on serving.
     for row in sorted(
         native.nonzero()[0].tolist(), key=lambda row: (len(texts[row]) > 200, zlib.crc32(texts[row].encode()))
     ):
-        if spent[labels[row]] < share:
+        if left[labels[row]] > 0:
             words = texts[row].split()[:_ANCHOR_WORDS]
-            spent[labels[row]] += len(words) + 2
+            left[labels[row]] -= len(words) + 2
             anchors.append(" ".join(words))
     return anchors
 
