@@ -99,6 +99,7 @@ async def _bot(fakes: Sequence[Fake], *arguments: object) -> AsyncIterator[int]:
 async def _myna(bench: Bench, *fakes: Fake) -> AsyncIterator[int]:
     config = bench.folder / "config.toml"
     with config.open("w", encoding="utf-8") as file:
+        print("[conversation]\ntyping_seconds = 0", file=file)  # These members never add to a question.
         for fake in fakes:
             print(f"[{fake.platform}]", file=file)
             for key, value in fake.settings(admins=[ADMIN]).items():

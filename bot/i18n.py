@@ -15,6 +15,8 @@ from nlp.text import normalise
 PACKAGED = Path(__file__).parent / "locales"
 _DASHBOARD = Path(__file__).parent / "dashboard" / "locales"
 FALLBACK = "en"
+_RETIRED = {"human.released", "label.learned", "label.leave", "label.not_learned"}
+"""Phrases that are no longer said, which an operator's files may still hold."""
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -47,7 +49,7 @@ class Catalogue:
             phrases.setdefault(path.parent.name, {}).update(_read(path))
         for path in sorted(overrides.glob("*.toml")) if overrides else ():
             own = _read(path)
-            if unknown := own.keys() - phrases[FALLBACK].keys():
+            if unknown := own.keys() - phrases[FALLBACK].keys() - _RETIRED:
                 lists = f"The files in {PACKAGED / FALLBACK} and {_DASHBOARD / FALLBACK}"
                 raise UserError(f"{path}: there is no phrase {min(unknown)}. {lists} list them.")
             phrases[path.stem.lower()] = phrases.get(path.stem.lower(), {}) | own

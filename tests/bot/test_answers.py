@@ -110,7 +110,7 @@ def test_faq_lists_searches_and_answers(bot):
 
 def test_an_operator_can_change_the_bots_own_words(community, tmp_path):
     (tmp_path / "locales").mkdir()
-    (tmp_path / "locales/en.toml").write_text('[answer]\nunknown = "No idea."')
+    (tmp_path / "locales/en.toml").write_text('[answer]\nunknown = "No idea."\n[label]\nleave = "Retired."')
     assert community().member.says("qwzx").text == "No idea."
 
 
