@@ -2,12 +2,15 @@ import re
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
+from typer.main import get_command
 
+from bot.cli import cli
+from bot.commands.registry import COMMANDS
 from bot.errors import UserError
-from bot.settings import Settings, load_settings
+from bot.settings import load_settings
 
 EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
+MANUAL = (EXAMPLE.parent / "docs/settings.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -49,10 +52,23 @@ def test_a_mistake_is_named_without_the_token(config, text, told):
     assert told in str(error.value) and "secret" not in str(error.value)
 
 
-def test_the_example_config_shows_every_setting_with_its_default(config):
-    text = EXAMPLE.read_text(encoding="utf-8")
-    shown = config(re.sub(r"(?m)^# (\w+ = (?!.*# no default))", r"\1", text))
+def test_the_example_config_shows_true_defaults(config):
+    shown = config(re.sub(r"(?m)^# (\w+ = )", r"\1", EXAMPLE.read_text(encoding="utf-8")))
     assert shown.model_dump() == config("").model_dump()
-    for name, field in Settings.model_fields.items():
-        for key in type(field.default).model_fields if isinstance(field.default, BaseModel) else [name]:
-            assert re.search(rf"(?m)^(# )?{key} = ", text), key
+
+
+def test_the_manual_lists_every_setting_with_its_default(config):
+    listed = {}
+    for heading, rows in re.findall(r"(?ms)^### (.*?)$(.*?)(?=^##)", MANUAL):
+        for prefix in [f"{table}." for table in re.findall(r"\[(\w+)\]", heading)] or [""]:
+            listed |= {prefix + key: value for key, value in re.findall(r"(?m)^\| `(\w+)` \| (?:`(.+?)`|unset)", rows)}
+    defaults = config("").model_dump()
+    tables = {name: table for name, table in defaults.items() if isinstance(table, dict)}
+    keys = {f"{name}.{key}" for name, table in tables.items() for key in table}
+    assert listed.keys() == keys | (defaults.keys() - tables.keys())
+    assert config("\n".join(f"{key} = {value}" for key, value in listed.items() if value)).model_dump() == defaults
+
+
+def test_the_manual_lists_every_command():
+    assert set(re.findall(r"`myna (\w+)", MANUAL)) - {"COMMAND"} == set(get_command(cli).commands)
+    assert set(re.findall(r"`/(\w+)", MANUAL)) >= set(COMMANDS)
