@@ -11,10 +11,10 @@ COPY --from=build /opt/myna /opt/myna
 ENV PATH=/opt/myna/bin:$PATH \
     MYNA_MONITORING__PORT=8082
 USER 10001
-# config.toml, intents.json, data/ and the encoder's cache.
+# config.toml, intents.json, data/ and the encoders' cache, which takes 1.7 GB.
 WORKDIR /myna
 VOLUME /myna
-# The first start downloads the encoder and trains.
+# The first start downloads 1.2 GB of encoders and trains.
 HEALTHCHECK --start-period=10m --interval=30s --timeout=10s \
     CMD ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ['MYNA_MONITORING__PORT'])); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["myna"]
