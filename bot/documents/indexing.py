@@ -8,7 +8,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from typing import Any
 from bot.documents.sources import Source
 from bot.store import documents, records
 from bot.store.database import Database
-from nlp.documents.files import File, Unreadable, walk
+from nlp.documents.files import File, Unreadable
 from nlp.documents.passages import Passage, passages_of
 from nlp.documents.search import load_models, passage_terms, vectors_of
 from nlp.encoder.sentences import Encoder
@@ -72,7 +72,7 @@ class _Run:
         source, encoder = self._source, load_models(self._progress).encoder
         with self._db.read() as connection:
             known = documents.pages_of(connection, source.key)
-        for file in self._files(known):
+        for file in source.files(known):
             if trouble := file if isinstance(file, Unreadable) else self._take(file, known.get(file.name), encoder):
                 self._progress(f"Skipped: {trouble.reason}")
                 self.skipped[trouble.name] = trouble.reason
@@ -90,13 +90,6 @@ class _Run:
                 f"Indexed {source.name}. Pages: {len(self._read):,}; new or changed: {self._changed:,}; "
                 f"removed: {len(gone):,}."
             )
-
-    def _files(self, known: Collection[str]) -> Iterator[File | Unreadable]:
-        if not self._source.is_site:
-            return walk(Path(self._source.location), [Path(path) for path in self._source.private])
-        from nlp.documents.crawling import crawl
-
-        return crawl(self._source.location, known)
 
     def _take(self, file: File, stored: tuple[str, int] | None, encoder: Encoder) -> Unreadable | None:
         recipe = f"{_READING} {encoder.identity} {self._source.base_url} "

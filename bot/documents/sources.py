@@ -1,12 +1,19 @@
 """The sources that the operator has named."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 from nlp.formats.fetching import is_address, shown
+
+if TYPE_CHECKING:
+    from nlp.documents.files import File, Unreadable
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,16 @@ class Source:
     @property
     def is_site(self) -> bool:
         return is_address(self.location)
+
+    def files(self, known: Collection[str] = ()) -> Iterator[File | Unreadable]:
+        """Read one by one, as they are asked for. `known` are the pages that it had before."""
+        if self.is_site:
+            from nlp.documents.crawling import crawl
+
+            return crawl(self.location, known)
+        from nlp.documents.files import walk
+
+        return walk(Path(self.location), [Path(path) for path in self.private])
 
 
 def sources_of(settings: Settings) -> list[Source]:

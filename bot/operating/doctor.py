@@ -14,16 +14,19 @@ from adapters.base import Access, Chat, SetupError
 from adapters.registry import HINTS, PLATFORMS
 from bot.conversation.actions import Actions
 from bot.conversation.team import role_to_ping
+from bot.documents.sources import sources_of
 from bot.errors import UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import open_model
 from bot.knowledge.media import Media
 from bot.people import split_key
 from bot.settings import Settings, load_settings
-from bot.store import event_queue, models, peers, records, roster
+from bot.store import documents, event_queue, models, peers, records, roster
 from bot.store import faq as stored_faq
 from bot.store.database import FILE, Database, database_trouble
 from bot.store.roster import Roster
+from bot.teaching import assistant
+from nlp.documents.files import File
 from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
@@ -51,6 +54,8 @@ def examine(config: Path | None) -> Iterator[Finding]:
     yield from _config(settings)
     yield from _intents(settings)
     yield from _platforms(settings)
+    yield from _sources(settings)
+    yield from _assistant(settings)
     try:
         yield from _data(settings)
     except UserError as error:
@@ -119,6 +124,39 @@ def _platforms(settings: Settings) -> Iterator[Finding]:
         yield Finding("note", name, f'There is no token. {how} Put it under [{name}], as token = "...".')
 
 
+def _sources(settings: Settings) -> Iterator[Finding]:
+    """One page of each is enough to show that it can be read."""
+    for source in sources_of(settings):
+        try:
+            if not any(isinstance(file, File) for file in source.files()):
+                raise InputError(f"{source.name} has no page that Myna can read.")
+        except InputError as error:
+            yield Finding("problem", "documents", f"{error} Check sources under [documents].")
+        else:
+            yield Finding("ok", "documents", f"{source.name} can be read")
+
+
+def _indexed(db: Database, settings: Settings) -> Iterator[Finding]:
+    with db.read() as connection:
+        states = documents.states(connection)
+    for source in sources_of(settings):
+        if (state := states.get(source.key)) and (cause := state.error or next(iter(state.skipped.values()), "")):
+            fix = "/documents tells the rest, and /documents update reads it again."
+            yield Finding("note", "documents", f"{source.name} was not read whole the last time. {cause} {fix}")
+
+
+def _assistant(settings: Settings) -> Iterator[Finding]:
+    """Only a real request shows that the key and the model are right. It holds nothing of the FAQ."""
+    if not settings.assistant.url:
+        return
+    try:
+        assistant.ask(settings.assistant, "Reply with the word OK.", lambda _: None)
+    except UserError as error:
+        yield Finding("problem", "assistant", str(error))
+    else:
+        yield Finding("ok", "assistant", f"{settings.assistant.model or 'It'} answers")
+
+
 def _data(settings: Settings) -> Iterator[Finding]:
     file = settings.data_dir / FILE
     if not settings.database_url and not file.exists():
@@ -137,6 +175,7 @@ def _data(settings: Settings) -> Iterator[Finding]:
         if waiting:
             yield Finding("note", "database", f"Messages that wait for an answer: {waiting:,}.")
         yield from (Finding("problem", "media", text) for text in Media(db, settings.intents).problems(intents))
+        yield from _indexed(db, settings)
         yield from _model(db, settings)
     for name, table in settings.platforms.items():
         # A token that does not work has been reported above.

@@ -8,12 +8,14 @@ from contextlib import closing
 from sqlalchemy import update
 
 from bot import admin_codes
+from bot.documents.sources import sources_of
 from bot.operating.doctor import examine
 from bot.operating.starting import Terminal, initialise
 from bot.settings import load_settings
-from bot.store import tables
+from bot.store import documents, tables
 from bot.store.database import Database
 from tests.bot.community import FAQ
+from tests.fakes.assistant import Assistant
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.telegram import FakeTelegram
 from tests.installed import Installation
@@ -85,3 +87,28 @@ def test_doctor_finds_each_broken_part(community, myna, tmp_path):
     assert "problem database" in myna(tmp_path, "doctor", code=1)
     home.configure(keep_day=3)
     assert "Did you mean keep_days" in myna(tmp_path, "doctor", code=1)
+
+
+async def test_doctor_tries_each_source_of_documents(tmp_path):
+    Installation(tmp_path, FAQ, documents={"sources": ["manual", "empty", "mistyped"]})
+    for folder in ("manual", "empty"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "manual/start.md").write_text("# Start\nPlug it in.")
+    found = await findings(tmp_path)
+    assert "ok documents manual" in found and "problem documents empty has no page" in found
+    assert "mistyped does not exist" in found
+
+    settings = load_settings(tmp_path / "config.toml")
+    with closing(Database(settings.data_dir, "")) as db, db.write() as connection:
+        documents.add_source(connection, key := sources_of(settings)[0].key)
+        documents.set_state(connection, key, skipped={"scan.pdf": "scan.pdf has no text."})
+    assert "manual was not read whole the last time. scan.pdf has no text." in await findings(tmp_path)
+
+
+async def test_doctor_tries_the_assistant_and_sends_it_nothing_of_the_faq(tmp_path):
+    with closing(Assistant({})) as assistant:
+        home = Installation(tmp_path, FAQ, assistant=assistant.settings)
+        assert "ok assistant" in await findings(tmp_path) and "efund" not in str(assistant.requests)
+        home.configure(assistant=assistant.settings | {"api_key": "mistyped-key"})
+        found = await findings(tmp_path)
+    assert "problem assistant" in found and "Check api_key" in found and "mistyped-key" not in found
