@@ -59,6 +59,11 @@ def reply(ctx: CommandContext) -> Reply:
     return _take(ctx, _pasted(ctx))
 
 
+@press("draft_done", Role.ADMIN)
+def finish(ctx: CommandContext) -> Reply:
+    return ctx.screen(ctx.words("drafts.finished"))
+
+
 def clear(ctx: CommandContext) -> Reply:
     count = len(list(in_force(ctx.knowledge.stored)))
     if not (change := drafts.remove(ctx.app.kb, ctx.editor)):
@@ -78,7 +83,7 @@ def _take(ctx: CommandContext, pasted: str) -> Reply:
         more, buttons = ctx.words("drafts.more", count=count), [button(ctx.words("drafts.next"), "draft_part"), *undo]
     text = paragraphs(drafts.describe(ctx.words, outcome), more)
     return ctx.prompt(
-        text, ["draft_reply"], [[*buttons, button(ctx.words("drafts.done"), "close")]], ctx.words("drafts.paste")
+        text, ["draft_reply"], [[*buttons, button(ctx.words("drafts.done"), "draft_done")]], ctx.words("drafts.paste")
     )
 
 

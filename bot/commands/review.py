@@ -18,6 +18,8 @@ from nlp.examples import OFF_TOPIC
 
 QUEUE = "queue"
 SINGLE = "one"
+_SHOWN = 720
+"""Characters of a question, which leaves a card room for the team's answer and a passage."""
 
 
 @command("review", Role.MODERATOR, argument="topics", private=True)
@@ -142,7 +144,11 @@ def _doubt(ctx: CommandContext, message: Message) -> Markdown:
 
 
 def _quoted(ctx: CommandContext, message: Message) -> Markdown:
-    return ctx.words("review.question", text=shorten(message.text, 400))
+    """A post's title keeps its own line, and a long post its end, where the question often stands."""
+    text = "\n".join(" ".join(line.split()) for line in message.text.splitlines() if line.strip(" \t`"))
+    if len(text) > _SHOWN:
+        text = f"{text[: _SHOWN * 2 // 3]} … {text[-_SHOWN // 3 :]}"
+    return ctx.words("review.question", text=text)
 
 
 def _confirmation(ctx: CommandContext, message: Message) -> Markdown:

@@ -20,7 +20,8 @@ def ready_list(ctx: CommandContext, note: str = "", undo: str = "") -> Reply:
 
     def line(message: Message) -> str:
         title = ctx.knowledge.faq.intents[message.picked].title_in(ctx.languages)
-        return f"{shorten(message.text, 90)} → {shorten(title or message.picked, 45)}"
+        text = message.text.replace("\n", " – ", 1)  # The first line of a post is its title.
+        return f"{shorten(text, 90)} → {shorten(title or message.picked, 45)}"
 
     # Only what was shown is accepted, whatever has become ready since.
     ids = [message.id for message in shown]

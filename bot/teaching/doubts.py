@@ -6,6 +6,7 @@ from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.store import labels
 from bot.store.messages import Message
+from nlp.examples import OFF_TOPIC
 from nlp.labelling.label_noise import rival_of
 
 LATEST = 300
@@ -51,7 +52,8 @@ def _rivals(knowledge: Knowledge, labelled: Sequence[Message]) -> tuple[dict[int
             near |= {label.id for label, weight in neighbours if weight >= _NEAR}
         # What a follow-up means depends on what came before it, which is not known here.
         settled = message.confirmed or message.label in follow_ups
-        rivals[message.id] = (
-            None if settled else rival_of(message.label, guess, neighbours, rated_wrong=message.helped is False)
-        )
+        rival = None if settled else rival_of(message.label, guess, neighbours, rated_wrong=message.helped is False)
+        # To a moderator, a greeting is off-topic.
+        intent = knowledge.faq.intents.get(rival or "")
+        rivals[message.id] = None if message.label == OFF_TOPIC and intent and intent.small_talk else rival
     return rivals, near

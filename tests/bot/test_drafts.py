@@ -151,6 +151,7 @@ def test_an_admin_copies_the_request_and_pastes_the_reply_in_pieces(bot, assista
     assert "still lack drafts: 1" in bot.admin.says(first)
     told = bot.admin.says(f'"the courier{second}'.replace("```", "any beds?,hotel"))
     assert "Every intent has drafts" in told and "hotel" in told
+    assert "drafts are saved" in bot.admin.presses(told, "Done")
     assert stored(bot) == {tag: DRAFTS[tag] for tag in ("hours", "refund", "shipping")}
 
 

@@ -90,3 +90,16 @@ def test_the_digest_goes_to_the_moderators_chat_once_a_day(bot):
         Scheduler(bot.app).send_digest(datetime.now().replace(hour=hour))
     [(chat, digest)] = bot.outbox.sent
     assert chat == GROUP.id and "Questions: 3" in digest and "New topic, asked by 3" in digest
+
+
+def test_a_card_shows_a_posts_title_apart_and_the_end_of_a_long_post(bot):
+    unsure(bot, "qwzx broke\n\nIt ran\n```\n" + "ERROR at line 12\n" * 200 + "```\nCan I vbnk it?")
+    card = bot.moderator.says("/review")
+    assert "qwzx broke\nIt ran\nERROR" in card and "Can I vbnk it?" in card and len(card.text) < 900
+
+
+def test_a_greeting_that_is_labelled_off_topic_does_not_come_back(bot):
+    bot.member.says("hello all")
+    bot.guesses("hello all", "greeting", certain=True)
+    bot.moderator.says("/label 1 oos")
+    assert "Nothing waits" in bot.admin.says("/review")
