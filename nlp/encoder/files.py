@@ -49,7 +49,7 @@ def converted(name: str, progress: Callable[[str], None]) -> Path:
                 unfinished.rename(folder)
     except OSError as error:
         raise InputError(
-            f"Cannot keep the encoder in {folder.parent}: {error.strerror}. It needs 550 MB in a writable folder, "
+            f"Cannot keep the encoder in {folder.parent}: {error.strerror}. It needs 2 GB in a writable folder, "
             "which XDG_CACHE_HOME can name."
         ) from error
     return folder
