@@ -23,7 +23,7 @@ def run(context: typer.Context) -> None:
     from adapters.terminal import TerminalAdapter
     from bot.serving import runner
 
-    with open_myna(context, trained=True, tolerant=True) as app, dashboard_if_wanted(app):
+    with open_myna(context, trained=True, tolerant=True, serving=True) as app, dashboard_if_wanted(app):
         app.actions.load()
         app.library.refresh()
         if adapters := runner.adapters_for(app.settings):

@@ -26,14 +26,20 @@ def read_settings(context: typer.Context) -> Settings:
 
 
 @contextmanager
-def open_myna(context: typer.Context, *, trained: bool = False, tolerant: bool = False) -> Iterator[Myna]:
-    """With `trained`, a model that is due is trained first. With `tolerant`, the last good FAQ and model will do."""
+def open_myna(
+    context: typer.Context, *, trained: bool = False, tolerant: bool = False, serving: bool = False
+) -> Iterator[Myna]:
+    """With `trained`, a model that is due is trained first. With `tolerant`, the last good FAQ and model will do.
+
+    A bot that is `serving` trains in the background, so it waits only for a model that members would miss.
+    """
     from bot.app import Myna
     from bot.teaching import faq_file
+    from bot.training.versions import can_serve_meanwhile
 
     with closing(Myna(read_settings(context))) as app:
         (faq_file.take_in_or_keep if tolerant else faq_file.take_in)(app.kb, app.settings)
-        if trained:
+        if trained and not (serving and can_serve_meanwhile(app.kb, app.settings)):
             _train_if_due(app, tolerant)
         yield app
 

@@ -25,7 +25,7 @@ class Rollback(NamedTuple):
 
 def fingerprint(settings: Settings, index: Index) -> str:
     """Changes with the FAQ's tags, patterns, drafts and answers and with the kind of model, not with labels."""
-    return _digest(index) + settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
+    return _digest(index) + _recipe(settings)
 
 
 def due(kb: KnowledgeBase, settings: Settings) -> Literal["no_model", "tainted", "changed"] | None:
@@ -37,6 +37,16 @@ def due(kb: KnowledgeBase, settings: Settings) -> Literal["no_model", "tainted",
         if any(version.tainted for version in models.servable(connection)):
             return "tainted"
         return None if state.get(connection, "trained_on") == fingerprint(settings, knowledge.index) else "changed"
+
+
+def can_serve_meanwhile(kb: KnowledgeBase, settings: Settings) -> bool:
+    """Whether a model that is due would differ too little to wait for, as after an upgrade or an edited answer."""
+    if due(kb, settings) != "changed" or not (model := kb.current.model):
+        return False
+    with kb.db.read() as connection:
+        same_kind = (state.get(connection, "trained_on") or "").endswith(_recipe(settings))
+        learned = {example.pair for example in models.examples_of(connection, model.version) if not example.message_id}
+    return same_kind and learned == {*kb.current.index.examples, *kb.current.index.drafts}
 
 
 def roll_back(kb: KnowledgeBase, settings: Settings, expected: int | None = None) -> Rollback:
@@ -66,6 +76,10 @@ def _opens(db: Database, settings: Settings, version: int) -> bool:
     except InputError:
         return False
     return True
+
+
+def _recipe(settings: Settings) -> str:
+    return settings.model.model_dump_json(exclude={"caution"}, exclude_defaults=True)
 
 
 @lru_cache(maxsize=1)

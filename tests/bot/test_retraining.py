@@ -1,9 +1,11 @@
 import pytest
 
 from bot.errors import UserError
-from bot.store import models
+from bot.settings import ModelSettings
+from bot.store import models, state
 from bot.training import retraining
 from bot.training.trainer import Trainer
+from bot.training.versions import can_serve_meanwhile
 from nlp.labelling.gate import Verdict
 from tests.bot.community import FAQ, GROUP
 
@@ -117,3 +119,13 @@ def test_a_failed_training_is_reported_and_leaves_the_model(bot, monkeypatch):
     monkeypatch.setattr(Trainer, "train_apart", fail)
     assert "model is unchanged. No memory." in retrain(bot)
     assert bot.member.says("opening hours").text == "From 9 to 5."
+
+
+def test_a_start_waits_for_new_wordings_or_another_kind_of_model_but_not_for_an_upgrade(bot, monkeypatch):
+    monkeypatch.setattr(Trainer, "train_if_due", lambda _: None)
+    with bot.app.db.write() as connection:
+        state.put(connection, "trained_on", "as an earlier release wrote it" + state.get(connection, "trained_on"))
+    assert can_serve_meanwhile(bot.app.kb, bot.settings)
+    assert not can_serve_meanwhile(bot.app.kb, bot.settings.model_copy(update={"model": ModelSettings()}))
+    bot.admin.says("/teach Do you sell vouchers? | At the till.")
+    assert not can_serve_meanwhile(bot.app.kb, bot.settings)
