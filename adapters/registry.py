@@ -21,6 +21,9 @@ class Platform:
     access: Callable[[Any, Chat, str], Coroutine[Any, Any, Access | None]] | None = None
     """Asks what the bot may do in a chat, and whether it can ping a role there. Raises SetupError."""
 
+    preview: Callable[[str], list[str]] | None = None
+    """Each message that it would show for an answer in Markdown, as HTML that is safe to put in a page."""
+
     # Ids are opaque texts everywhere else.
     user_id: Callable[[str], str | None]
     """The id in what someone typed to name a person, if that is one."""
@@ -83,6 +86,7 @@ PLATFORMS: dict[str, Platform] = {
         adapter=_late("adapters.telegram.adapter", "TelegramAdapter"),
         profile=_late("adapters.telegram.adapter", "profile"),
         access=_late("adapters.telegram.adapter", "access"),
+        preview=_late("adapters.telegram.rendering", "preview"),
         user_id=_numeric_user,
         scarce_group_replies=True,  # 20 a minute.
         cluster_problem=_one_poller,
@@ -97,6 +101,7 @@ PLATFORMS: dict[str, Platform] = {
         adapter=_late("adapters.discord.adapter", "DiscordAdapter"),
         profile=_late("adapters.discord.adapter", "profile"),
         access=_late("adapters.discord.adapter", "access"),
+        preview=_late("adapters.discord.rendering", "preview"),
         user_id=_numeric_user,
         channel_id=_discord_channel,
         channel_mention="<#{id}>",

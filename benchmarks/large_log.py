@@ -28,7 +28,8 @@ _OPENINGS = "", "hi, ", "hello all, ", "quick question: ", "sorry, ", "hey ", "g
 _ENDINGS = "?", " today?", " on my phone?", " from abroad?", " without signing in?", " again?", ", it is urgent"
 _TOPICS = list(itertools.product(_VERBS.split(), _NOUNS.split()))[:1000]
 _COLUMNS = (
-    "time platform chat event person by_team mode text question intent confidence decision reply model_version helped"
+    "time platform chat event person by_team mode text question intent confidence decision reply model_version"
+    " helped answered"
 )
 
 
@@ -58,7 +59,7 @@ def fill_log(app: Myna, count: int = 1_000_000) -> None:
         answered = decision == "answer"
         helped = chance.random() < 0.85 if answered and number % 5 == 0 else None
         source = moment, platform, user, str(number), f"{platform}:{user}", False, "asked"
-        rows.append((*source, text, key, tag, 0.9 if answered else 0.3, decision, reply, 1, helped))
+        rows.append((*source, text, key, tag, 0.9 if answered else 0.3, decision, reply, 1, helped, answered))
         counts: list[tallies.Count] = ["asked", "answered"] if answered else ["asked"]
         counts += [] if helped is None else ["helped" if helped else "wrong"]
         marks.append(tallies.Mark(moment, platform, tag if answered else "", counts))

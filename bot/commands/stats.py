@@ -21,6 +21,6 @@ def stats_command(ctx: CommandContext) -> Reply:
 def period_stats(ctx: CommandContext, period: str) -> Reply:
     if period not in _PERIODS:
         raise Refusal("stats.usage")
-    text = lines([ctx.words(f"stats.{period}"), summary(stats(ctx.app.db, _PERIODS[period]), ctx.words)])
+    text = lines([ctx.words(f"stats.{period}"), summary(stats(ctx.app.kb, _PERIODS[period]), ctx.words)])
     others = [button(ctx.words(f"stats.{other}"), "stats", other) for other in _PERIODS if other != period]
     return ctx.screen(text, [others])

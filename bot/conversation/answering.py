@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from adapters.base import Button, Event, Reply
+from adapters.base import Button, Chat, Event, Person, Reply
 from bot.buttons import button, numbered
 from bot.conversation import replays
 from bot.conversation.access import Access
@@ -21,7 +22,7 @@ from bot.knowledge.index import short_id
 from bot.people import TERMINAL, Role, conversation_of, person_of
 from bot.platforms import Platforms
 from bot.settings import Settings
-from bot.store import event_queue, messages, questions, records, tallies
+from bot.store import event_queue, messages, outcomes, questions, records, tallies
 from bot.store.database import Database
 from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
@@ -54,6 +55,19 @@ class _Heard:
         """Chatter that is like nothing in the FAQ is none of the bot's business."""
         asks = self.mode == "asked" or self.event.opens or self.turn.outcome != "silent"
         return asks or self.guess.decision != "unknown"
+
+    @property
+    def answered(self) -> bool | None:
+        """So far, as an action has yet to run. None for what does not count as a question."""
+        turn = self.turn
+        if turn.follows_up or turn.outcome == "silent" or self.kind == "objection" or self.mode == "shadow":
+            return None
+        return turn.outcome == "answered" and not turn.action
+
+
+class Rehearsal(NamedTuple):
+    turn: Turn
+    reply: Reply
 
 
 class Answerer:
@@ -112,9 +126,21 @@ class Answerer:
                 save_dialog(connection, self._settings, event, turn.dialog)
             if message_id:
                 messages.set_reply(connection, message_id, said)
+                self._count_answer(connection, event, exchange, turn, message_id)
         return self._with_files(_reply(event, exchange, replace(turn, text=said), message_id), turn)
 
-    def _log_entry(self, event: Event, mode: Mode, guess: Guess, turn: Turn) -> NewMessage:
+    def rehearse(self, text: str, name: str) -> Rehearsal:
+        """What a member would get for this text in private. Nothing is logged, and no action runs."""
+        event = Event(TERMINAL, "", "message", Chat("rehearsal"), Person("", name), text)
+        [guess] = self._kb.current.understand([text])
+        heard = self._take_turn(Reading(event, guess, text), Dialog(), muted=False)
+        # As on a platform: the terminal offers no person, and a message without a number gets no verdict.
+        reply = _reply(replace(event, platform=""), heard.exchange, heard.turn, message_id=1)
+        return Rehearsal(heard.turn, self._with_files(reply, heard.turn))
+
+    def _log_entry(
+        self, event: Event, mode: Mode, guess: Guess, turn: Turn, answered: bool | None = None
+    ) -> NewMessage:
         model = self._kb.current.model
         # A post that looked like small talk got no answer, however sure the guess was.
         decision = "unknown" if event.opens and turn.outcome in ("unknown", "left") else guess.decision
@@ -134,6 +160,7 @@ class Answerer:
             reply=turn.text or None,
             model_version=model.version if model else None,
             forwarded=event.forwarded,
+            answered=answered,
         )
 
     def log_unanswered(self, event: Event) -> int:
@@ -220,7 +247,7 @@ class Answerer:
         return answers
 
     def _record(self, connection: Connection, heard: Sequence[_Heard]) -> list[tuple[int, bool]]:
-        entries = [self._log_entry(one.event, one.mode, one.guess, one.turn) for one in heard]
+        entries = [self._log_entry(one.event, one.mode, one.guess, one.turn, one.answered) for one in heard]
         ids = messages.add(connection, entries)
         askings, marks = [], []
         for one, entry, (message_id, new) in zip(heard, entries, ids, strict=True):
@@ -229,19 +256,16 @@ class Answerer:
             replays.remember(connection, one.event, one.before)
             if one.turn.dialog != one.before:
                 save_dialog(connection, self._settings, one.event, one.turn.dialog)
+            if one.turn.follows_up and not one.turn.action and one.mode != "shadow":
+                self._count_answer(connection, one.event, one.exchange, one.turn, message_id)
             if one.turn.follows_up or one.kind == "objection":
                 continue
             missed = one.turn.outcome in ("suggested", "unknown", "left")
             # A label on a follow-up would give the same answer to those words after any other question.
             if one.kind == "question" and not self._kb.current.known(entry.text):
-                askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), missed))
-            counts: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "answered"]
-            marks += [tallies.Mark(entry.time, entry.platform, tag, counts) for tag in one.turn.tags]
-            if missed and one.mode != "shadow":
-                marks.append(tallies.Mark(entry.time, entry.platform, "", ["asked"]))
-            if one.turn.outcome == "quoted":
-                quoted: list[tallies.Count] = ["shadowed"] if one.mode == "shadow" else ["asked", "quoted"]
-                marks.append(tallies.Mark(entry.time, entry.platform, "", quoted))
+                unmet = missed or (one.turn.outcome == "silent" and questions.is_missed(connection, entry.question))
+                askings.append(questions.Asking(entry.question, message_id, usefulness(one.guess), unmet))
+            marks += _marks(one, entry, missed=missed)
         questions.add(connection, askings)
         tallies.add(connection, marks)
         return ids
@@ -258,12 +282,37 @@ class Answerer:
         text = action()
         with self._kb.db.write() as connection:
             messages.set_reply(connection, message_id, text)
+            self._count_answer(connection, heard.event, heard.exchange, heard.turn, message_id)
         turn = replace(heard.turn, text=text)
         return [self._with_files(_reply(heard.event, heard.exchange, turn, message_id), turn)]
+
+    def _count_answer(
+        self, connection: Connection, event: Event, exchange: Exchange, turn: Turn, message_id: int
+    ) -> None:
+        """An answer that follows a slot's value counts for the question that began the dialog."""
+        if not (tags := exchange.given(turn)):
+            return
+        since = time.time() - records.DAY
+        asking = (
+            outcomes.prompted(connection, person_of(event), event.chat.id, since) if turn.follows_up else message_id
+        )
+        if asking:
+            outcomes.count_answer(connection, asking, tags, whole=tags == list(turn.tags))
 
     def _with_files(self, reply: Reply, turn: Turn) -> Reply:
         intents = self._kb.current.faq.intents
         return self._sources.media.attach(reply, [intents[tag] for tag in turn.tags if tag in intents])
+
+
+def _marks(heard: _Heard, entry: NewMessage, *, missed: bool) -> list[tallies.Mark]:
+    """What a message adds to the statistics. One that asks two things counts twice."""
+    turn, mark = heard.turn, partial(tallies.Mark, entry.time, entry.platform)
+    if heard.mode == "shadow":
+        return [mark(tag, ["shadowed"]) for tag in ([""] if turn.outcome == "quoted" else turn.tags)]
+    if turn.outcome == "quoted":
+        return [mark("", ["asked", "quoted"])]
+    given = [] if turn.action else heard.exchange.given(turn)
+    return [mark(tag, ["asked", "answered"] if tag in given else ["asked"]) for tag in ([""] if missed else turn.tags)]
 
 
 def load_dialog(connection: Connection, event: Event) -> Dialog:

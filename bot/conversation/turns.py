@@ -90,6 +90,7 @@ class Exchange:
         self.place = sources.places.of(event)
         self._chooser = Chooser(self._faq, bool(sources.actions), self.languages, self.place)
         self._shadow = shadow
+        self._failed: set[str] = set()
         self._in_post = event.chat.post or event.opens
 
     def asked(self, guess: Guess) -> Turn:
@@ -124,6 +125,10 @@ class Exchange:
     def chosen(self, intent: Intent) -> Turn:
         """In a post, which others will find and read, an answer stands under its question."""
         return self._under_questions([intent]) if self._in_post else self._respond(intent)
+
+    def given(self, turn: Turn) -> list[str]:
+        """The intents whose answer a turn gave, once it is said. A prompt for a slot or a failed action gives none."""
+        return [tag for tag in turn.tags if tag != turn.dialog.tag and tag not in self._failed]
 
     def unsaid(self, turn: Turn) -> Turn:
         """The turn as shadow mode logs it: no action runs, and the dialog stays as it was."""
@@ -237,6 +242,7 @@ class Exchange:
         try:
             result = self._sources.actions.call(intent.action, request)
         except ActionFailed:
+            self._failed.add(intent.tag)
             return self.words("answer.action_failed")
         if result is None or isinstance(result, Mapping):
             text = self._response(

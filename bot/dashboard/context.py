@@ -3,9 +3,10 @@
 import hmac
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Query, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import FormData
 
@@ -14,11 +15,12 @@ from bot import sessions
 from bot.app import Myna
 from bot.dashboard.rendering import app_of, render, words_for
 from bot.errors import Refusal
-from bot.i18n import Words, storable
+from bot.i18n import Words, shorten, storable
 from bot.people import OPERATOR, Role, split_person
 from bot.store import records
 from bot.store.changes import Editor
 from bot.store.records import Note, Visitor
+from nlp.examples import OFF_TOPIC
 from nlp.faq.documents import tidy_text
 
 SESSION_COOKIE = "myna_session"
@@ -52,7 +54,7 @@ class PageContext:
     def editor(self) -> Editor:
         return Editor(self.person, "dashboard")
 
-    @property
+    @cached_property
     def words(self) -> Words:
         return words_for(self.request)
 
@@ -82,6 +84,21 @@ class PageContext:
             raise Refusal("web.bad_request")
         return list(dict.fromkeys(map(int, texts)))
 
+    def chosen(self) -> list[int]:
+        """The messages that a form is about."""
+        if not (ids := self.numbers("id")):
+            raise Refusal("web_inbox.none_chosen")
+        return ids
+
+    def title(self, tag: str) -> str:
+        """An intent's name in the reader's language. Versions of one question also need their tags."""
+        if tag == OFF_TOPIC:
+            return self.say("review.off_topic")
+        index = self.app.kb.current.index
+        if not (intent := index.faq.intents.get(tag)) or not (title := intent.title_in([self.words.language])):
+            return tag
+        return f"{shorten(title, 80)} ({tag})" if index.limited and index.versions_of(tag) else shorten(title, 80)
+
     def say(self, key: str, /, **values: object) -> str:
         return plain(self.words(key, **values))
 
@@ -108,11 +125,12 @@ class PageContext:
 
     def done(self, note: Note, to: str = "") -> Response:
         """Ends a change: a script gets the note, and a plain form the next page, which shows it."""
-        if wants_json(self.request):
-            return JSONResponse(asdict(note) | {"waiting": self.app.review.waiting()})
+        if wants_json(self.request) and not self.field("reloading"):
+            return JSONResponse(asdict(note) | {"waiting": self.app.review.waiting_for(self.person)})
         with self.app.db.write() as connection:
             records.NOTE.put(connection, note, self.person, person=self.person)
-        return RedirectResponse(to or local_path(self.field("back")), 303)
+        to = to or local_path(self.field("back"))
+        return JSONResponse({"to": to}) if wants_json(self.request) else RedirectResponse(to, 303)
 
     def _take_note(self) -> Note | None:
         with self.app.db.read() as connection:
@@ -156,3 +174,5 @@ async def _with_form(request: Request, ctx: Annotated[PageContext, Depends(_admi
 
 
 SignedIn = Annotated[PageContext, Depends(_with_form)]
+Ids = Annotated[list[int] | None, Query()]
+"""Messages' ids in an address."""

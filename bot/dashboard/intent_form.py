@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from locale import locale_alias
 from typing import Self
 
 from pydantic import BaseModel
@@ -11,6 +12,8 @@ from bot.teaching import limits
 from nlp.faq.intents import Intent
 from nlp.faq.reading import LANGUAGE_CODE
 from nlp.language import ANY_LANGUAGE, language_code, language_named
+
+_LANGUAGES = {name.partition("_")[0] for name in locale_alias.values()}
 
 
 class IntentForm(BaseModel, frozen=True):
@@ -57,9 +60,10 @@ class IntentForm(BaseModel, frozen=True):
         if self.until != seen.until:
             limits.day_in(self.until)
 
-    def check_languages(self) -> None:
-        for code in (*self.responses, *self.title):
-            if code != ANY_LANGUAGE and not LANGUAGE_CODE.fullmatch(code):
+    def check_languages(self, seen: "IntentForm") -> None:
+        """A country's code, such as `kr`, looks like a language's, but no member would ever get that answer."""
+        for code in {*self.responses, *self.title}.difference(seen.responses, seen.title, [ANY_LANGUAGE]):
+            if not LANGUAGE_CODE.fullmatch(code) or code.partition("-")[0] not in _LANGUAGES:
                 raise Refusal("web_editor.no_language", name=code)
 
 

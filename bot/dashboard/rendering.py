@@ -35,7 +35,7 @@ def words_for(request: Request) -> Words:
 
 
 def address(path: str, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
+    given = urlencode({name: value for name, value in query.items() if value}, doseq=True)
     return f"{path}?{given}" if given else path
 
 

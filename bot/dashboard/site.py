@@ -69,7 +69,8 @@ def create_site(app: Myna) -> FastAPI:
 class _LastingFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "max-age=86400"
+        # A script that another imports has no edition in its address, and must not outlast an upgrade.
+        response.headers["Cache-Control"] = "max-age=86400" if scope["query_string"] else "no-cache"
         return response
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
-from itertools import permutations
+from itertools import chain, permutations
 
 from bot.errors import Refusal
 from nlp.examples import OFF_TOPIC, Example
@@ -76,8 +76,9 @@ class Index:
         raise Refusal("label.no_tag", tag=name, nearest=", ".join(self._spellings[key] for key in nearest))
 
     def containing(self, query: str) -> list[Intent]:
-        """Intents whose tag, title or patterns have every word of the query, matches by name first."""
-        words = normalise(query).split()
+        """Intents that have every word of the query: in their tag or title first, then with patterns, then answers."""
+        if not (words := normalise(query).split()) and query.strip():
+            return []
         found = (tag for texts in self._searched for tag, text in texts.items() if all(word in text for word in words))
         return [self.faq.intents[tag] for tag in dict.fromkeys(found)]
 
@@ -110,10 +111,12 @@ class Index:
         return {OFF_TOPIC: OFF_TOPIC, "off topic": OFF_TOPIC} | tags
 
     @cached_property
-    def _searched(self) -> tuple[dict[str, str], dict[str, str]]:
+    def _searched(self) -> Sequence[Mapping[str, str]]:
         names = {tag: normalise(" ".join([tag, *intent.title.values()])) for tag, intent in self.faq.intents.items()}
         patterns: dict[str, list[str]] = {}
         for key, tags in self._patterns.items():
             for tag in tags:
                 patterns.setdefault(tag, []).append(key)
-        return names, {tag: "\n".join(keys) for tag, keys in patterns.items()}
+        asked = {tag: "\n".join([name, *patterns.get(tag, ())]) for tag, name in names.items()}
+        answers = {tag: " ".join(chain(*intent.responses.values())) for tag, intent in self.faq.intents.items()}
+        return names, asked, {tag: f"{text}\n{normalise(answers[tag])}" for tag, text in asked.items()}

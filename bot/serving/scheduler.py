@@ -120,7 +120,7 @@ async def every(seconds: float, task: Callable[[], Awaitable[object]]) -> None:
 
 def _digest(app: Myna) -> Reply | None:
     """None after a day without questions."""
-    words, figures = app.team.words, stats(app.db, days=2)
+    words, figures = app.team.words, stats(app.kb, days=2)
     if not figures.asked and not figures.shadowed:
         return None
     app.review.regroup()

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from bot.store import messages
+from bot.store.documents import QUOTE
 from bot.store.messages import Message
 from bot.store.models import TrainingExample, examples_of
 from bot.store.tables import labels, training_examples
@@ -27,28 +29,23 @@ class Page(NamedTuple):
     """Where the next page starts, or 0 at the end of the log."""
 
 
-def page(
-    connection: Connection,
-    size: int,
-    *,
-    before: int = 0,
-    search: str = "",
-    platform: str = "",
-    kind: Kind = "",
-    tag: str = "",
-) -> Page:
+@dataclass(frozen=True)
+class Filters:
+    search: str = ""
+    platform: str = ""
+    kind: Kind = ""
+    tags: Collection[str] = ()
+    people: Collection[str] = ()
+    since: float | None = None
+    until: float | None = None
+
+
+def page(connection: Connection, size: int, filters: Filters, before: int = 0) -> Page:
     """Messages that have every word of the search. A page may be short, or empty, and not be the last.
 
     The log has no index of its words: one would slow every reply, and keep words that /forget must erase.
     """
-    conditions = messages.matching(
-        connection, search=search, unanswered=kind == "unanswered", unlabelled=kind == "unlabelled"
-    )
-    # As an expression, so that the database goes by id and not through the index that starts with the platform.
-    conditions += [log.c.platform.concat("") == platform] if platform else []
-    conditions += [log.c.intent == tag] if tag else []
-    conditions += [~log.c.helped] if kind == "wrong" else []
-    conditions += [labels.c.tag.is_not(None)] if kind == "labelled" else []
+    conditions = _conditions(connection, filters)
     first, last = (connection.scalar(select(end(log.c.id))) or 0 for end in (func.min, func.max))
     before, deadline = min(before or last + 1, last + 1), time.monotonic() + PATIENCE
     found: list[Message] = []
@@ -61,6 +58,24 @@ def page(
         if time.monotonic() > deadline:
             break
     return Page(found, before if before > first else 0)
+
+
+def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+    """Columns are wrapped in expressions, so that the database goes by id and not through their indexes."""
+    kind, answered = filters.kind, func.coalesce(log.c.answered, log.c.decision == "answer")
+    guessed = case((log.c.decision.not_in(("unknown", QUOTE)), log.c.intent))
+    wanted = (
+        (filters.platform, log.c.platform.concat("") == filters.platform),
+        (filters.tags, func.coalesce(labels.c.tag, log.c.picked, guessed).in_(filters.tags)),
+        (filters.people, log.c.person.concat("").in_(filters.people)),
+        (filters.since is not None, log.c.time + 0 >= (filters.since or 0)),
+        (filters.until is not None, log.c.time + 0 < (filters.until or 0)),
+        (kind == "unanswered", ~answered),
+        (kind == "wrong", ~log.c.helped),
+        (kind == "labelled", labels.c.tag.is_not(None)),
+    )
+    searched = messages.matching(connection, search=filters.search, unlabelled=kind == "unlabelled")
+    return searched + [condition for given, condition in wanted if given]
 
 
 def examples_under(connection: Connection, version: int, tags: Collection[str]) -> dict[str, list[TrainingExample]]:

@@ -63,6 +63,7 @@ class NewMessage:
     reply: str | None
     model_version: int | None
     forwarded: bool = False
+    answered: bool | None = None
 
 
 def question_of(text: str) -> str:

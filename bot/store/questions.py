@@ -63,6 +63,10 @@ def is_open(connection: Connection, question: str) -> bool:
     return connection.scalar(select(questions.c.asked).where(questions.c.question == question)) is not None
 
 
+def is_missed(connection: Connection, question: str) -> bool:
+    return bool(connection.scalar(select(questions.c.missed).where(questions.c.question == question)))
+
+
 def times_asked(connection: Connection, question: str) -> int:
     return connection.execute(select(func.count()).where(messages.c.question == question)).scalar_one()
 
@@ -107,14 +111,15 @@ def set_worths(connection: Connection, gains: Mapping[str, float]) -> None:
     _set_each(connection, gains, worth=questions.c.raised + bindparam("value"))
 
 
-def misses(connection: Connection, limit: int, since: float = 0) -> Sequence[Question]:
-    """Unanswered questions that were asked since a time: the most asked, then the newest."""
-    first = connection.scalar(select(messages.c.id).where(messages.c.time >= since).order_by(messages.c.time).limit(1))
-    if first is None:
-        return []
-    missed = select(questions.c.message_id).where(questions.c.missed == True, questions.c.message_id + 0 >= first)  # noqa: E712
+def misses(connection: Connection, limit: int) -> Sequence[Question]:
+    """Unanswered questions: the most asked, then the newest."""
+    missed = select(questions.c.message_id).where(questions.c.missed == True)  # noqa: E712
     rows = _rows(connection, missed.order_by(questions.c.asked.desc(), questions.c.message_id.desc()).limit(limit))
     return sorted(rows, key=lambda row: (-row.asked, -row.id))
+
+
+def among(connection: Connection, keys: Collection[str]) -> Sequence[Question]:
+    return _rows(connection, select(questions.c.message_id).where(questions.c.question.in_(keys))) if keys else []
 
 
 def in_topics(connection: Connection) -> Sequence[Question]:

@@ -234,6 +234,8 @@ class Note:
 
     text: str
     undo: str = ""
+    redo: bool = False
+    """The change was an undo."""
 
 
 # Conversations. Each comment gives the key, and the value where its type does not.

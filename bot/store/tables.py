@@ -53,7 +53,14 @@ messages = Table(
     Column("helped", Boolean),
     Column("picked", Text),  # the suggestion that the asker chose
     Column("forwarded", Boolean, nullable=False, server_default=false()),  # so the words are not the person's own
+    Column("answered", Boolean),  # by the FAQ; none for what was no question to the bot, such as a slot's value
     UniqueConstraint("platform", "chat", "event"),
+    Index(
+        "ix_messages_missed",
+        *("time", "question", "decision", "answered"),
+        sqlite_where=text("NOT answered"),
+        postgresql_where=text("NOT answered"),
+    ),
     sqlite_autoincrement=True,
 )
 

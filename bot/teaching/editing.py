@@ -1,6 +1,6 @@
 """What the team does to one intent: adding, editing, renaming, merging and removing it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from bot.errors import Refusal
@@ -45,8 +45,8 @@ def create(
     intent = _checked(kb, Intent(tag), Intent(tag, tuple(patterns), {ANY_LANGUAGE: tuple(responses)}))
 
     def plan(stored: StoredFaq) -> Plan:
-        if tag in stored.version.ids:
-            raise Refusal("teach.exists", tag=tag)
+        if taken := same_tag(stored.version.ids, tag):
+            raise Refusal("teach.exists", tag=taken)
         return _with(stored, {stored.ids.get(tag, stored.next_id): intent})
 
     return tag, _apply(kb, by, plan)
@@ -78,6 +78,32 @@ def check_patterns(kb: KnowledgeBase, labeller: Labeller, ids: Sequence[int], pa
             own_words.check_rewording(message, pattern)
 
 
+def file_under(kb: KnowledgeBase, by: Editor, tag: str, pattern: str) -> Change:
+    """Makes a text a pattern of this intent. Another that is offered in the same places and context loses it."""
+
+    def plan(stored: StoredFaq) -> Plan:
+        key = stored.ids.get(tag, stored.next_id) if tag == OFF_TOPIC else _require(stored, tag)
+        intents, same = stored.version.intents, normalise(pattern)
+        old = intents.get(key) or Intent(tag)
+        changed: dict[int, Intent | None] = {}
+        for other in (stored.version.ids[name] for name in kb.current.index.tags_of_pattern(same) if name != tag):
+            if (intents[other].only_in, intents[other].context_filter) == (old.only_in, old.context_filter):
+                kept = tuple(text for text in intents[other].patterns if normalise(text) != same)
+                if not kept and intents[other].tag != OFF_TOPIC:
+                    raise Refusal("teach.taken", text=pattern, tag=intents[other].tag)
+                changed[other] = replace(intents[other], patterns=kept)
+        if same not in map(normalise, old.patterns):
+            changed[key] = _checked(kb, old, replace(old, patterns=(*old.patterns, pattern)))
+        return _with(stored, changed)
+
+    return _apply(kb, by, plan)
+
+
+def same_tag(tags: Collection[str], tag: str) -> str | None:
+    """The one that differs from it in letter case at most. People could not tell two such apart."""
+    return tag if tag in tags else next((other for other in tags if other.casefold() == tag.casefold()), None)
+
+
 def with_files(intent: Intent, links: Sequence[str]) -> Intent:
     """The intent with these files added to each of its responses."""
     versions = intent.responses or {ANY_LANGUAGE: ()}
@@ -103,6 +129,8 @@ def rename(kb: KnowledgeBase, by: Editor, old: str, new: str) -> Change:
     def plan(stored: StoredFaq) -> Plan:
         key = _require(stored, old)
         intent, heir_key = stored.version.intents[key], stored.version.ids.get(new, key)
+        if heir_key == key and (taken := same_tag(stored.version.ids.keys() - {old}, new)):
+            raise Refusal("teach.exists", tag=taken)
         if heir_key == key:
             return _with(stored, {key: replace(intent, tag=new)})
         heir = stored.version.intents[heir_key]

@@ -26,6 +26,7 @@ class Explanation(NamedTuple):
     guess: Guess
     exact: str | None
     """The tag of a pattern or a label that equals the text, which then decides."""
+    by_label: bool
     ranking: Sequence[tuple[str, float]]
     """The model's own, also where it does not decide."""
     nearest: Sequence[tuple[TrainingExample, float]]
@@ -41,7 +42,7 @@ class Overlap(NamedTuple):
 
 def explain(kb: KnowledgeBase, text: str) -> Explanation:
     knowledge = kb.current
-    [guess], [modelled] = knowledge.understand([text]), knowledge.classifier.classify([text])
+    [guess], [modelled] = knowledge.understand([text]), knowledge.classify([text])
     ranking = [(tag, score) for tag, score in modelled.ranking if tag in knowledge.faq.intents]
     assert knowledge.model
     with kb.db.read() as connection:
@@ -49,7 +50,9 @@ def explain(kb: KnowledgeBase, text: str) -> Explanation:
     candidates = [example for examples in learned.values() for example in _spelled_like(text, examples)]
     vectors = knowledge.classifier.embed([text, *(example.text for example in candidates)])
     likeness = zip(candidates, np.clip(vectors[1:] @ vectors[0], 0, 1).tolist(), strict=True)
-    return Explanation(guess, knowledge.known(text), ranking, sorted(likeness, key=lambda pair: -pair[1])[:NEAREST])
+    exact = knowledge.known(text)
+    by_label = exact is not None and knowledge.labels.get(normalise(text)) == exact
+    return Explanation(guess, exact, by_label, ranking, sorted(likeness, key=lambda pair: -pair[1])[:NEAREST])
 
 
 def overlaps(knowledge: Knowledge, intent: Intent) -> list[Overlap]:

@@ -1,6 +1,6 @@
 """Giving a logged message its intent, and taking that back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -17,6 +17,9 @@ from bot.teaching import own_words
 from bot.training.examples import may_train
 from nlp.text import normalise
 
+Rewordings = Mapping[int, str | None]
+"""By message id. None removes a rewording."""
+
 
 class Labeller:
     def __init__(self, kb: KnowledgeBase, settings: Settings) -> None:
@@ -31,19 +34,20 @@ class Labeller:
         self, message_id: int, tag: str, author: str, rewording: str | None = None, *, undo_key: str = ""
     ) -> Message:
         """Returns the labelled message. Without a new rewording, the old one stays."""
-        return self.label_all([message_id], tag, author, rewording, undo_key=undo_key)[0]
+        rewordings = {} if rewording is None else {message_id: rewording}
+        return self.label_all([message_id], tag, author, rewordings, undo_key=undo_key)[0]
 
     def label_all(
-        self, ids: Sequence[int], tag: str, author: str, rewording: str | None = None, *, undo_key: str = ""
+        self, ids: Sequence[int], tag: str, author: str, rewordings: Rewordings | None = None, *, undo_key: str = ""
     ) -> list[Message]:
         """With an `undo_key`, the author can take it back for a day."""
-        tag = self._kb.current.index.require_tag(tag)
+        tag, rewordings = self._kb.current.index.require_tag(tag), rewordings or {}
         with self._kb.changing() as connection:
             for message in _before_change(connection, ids, author, undo_key):
-                if rewording is not None:
+                if (rewording := rewordings.get(message.id)) is not None:
                     self._check_rewording(message, rewording, tag)
-                words = rewording.strip() if rewording else message.rewording
-                _give(connection, message, tag, words, author)
+                words = rewordings.get(message.id, message.rewording)
+                _give(connection, message, tag, words and words.strip(), author)
             return [_require(connection, message_id) for message_id in ids]
 
     def accept(self, ids: Sequence[int], author: str, *, undo_key: str) -> int:
@@ -76,23 +80,24 @@ class Labeller:
                     labels.remove(connection, message.id)
                     questions.reopen(connection, message, 1.0)
 
-    def undo(self, author: str, undo_key: str) -> None:
-        """Gives each message the label and rewording that it had before, or none if it had none."""
+    def undo(self, author: str, key: str, *, undo_key: str = "") -> list[Message]:
+        """Gives each message the label and rewording that it had before `key`. This can have an `undo_key` too."""
         with self._kb.db.write() as connection:
-            keys = records.FORMER_LABEL.holders(connection, _undo_prefix(author, undo_key))
-            before = [former for key in keys if (former := records.FORMER_LABEL.pop(connection, key))]
+            keys = records.FORMER_LABEL.holders(connection, _undo_prefix(author, key))
+            before = [former for one in keys if (former := records.FORMER_LABEL.pop(connection, one))]
         if not before:
             raise Refusal("teach.nothing_to_undo")
         for former in before:
             if self.logged(former.message_id).labelled_by not in (None, author):
                 raise Refusal("label.changed_meanwhile", id=former.message_id)
-        self.unlabel([former.message_id for former in before], author)
+        self.unlabel([former.message_id for former in before], author, undo_key=undo_key)
         for former in before:
             if tag := former.tag and self._kb.current.index.find_tag(self._kb.current_tag(former.tag)):
                 with self._kb.changing() as connection:
                     labels.put(connection, former.message_id, tag, former.rewording, author, confirmed=False)
                     questions.close(connection, _require(connection, former.message_id).question)
                     labels.set_aside(connection, [former.message_id] if former.set_aside else [])
+        return [self.logged(former.message_id) for former in before]
 
     def needs_rewording(self, message: Message) -> bool:
         return not message.rewording and not may_train(self._settings, message)

@@ -108,6 +108,19 @@ class ReviewQueue:
             records.SKIPPED.put(connection, True, f"{person}:{message.question}", person=person)
             records.HELD_CARD.pop(connection, message.question)
 
+    def unskip(self, person: str, message: Message) -> None:
+        with self._kb.db.write() as connection:
+            records.SKIPPED.pop(connection, f"{person}:{message.question}")
+
+    def skipped(self, person: str) -> Sequence[Question]:
+        with self._kb.db.read() as connection:
+            return questions.among(connection, _skipped(connection, person))
+
+    def waiting_for(self, person: str) -> int:
+        """How many questions their queue has."""
+        with self._kb.db.read() as connection:
+            return questions.count(connection) - len(questions.among(connection, _passed(connection, person)))
+
     def waiting(self) -> int:
         with self._kb.db.read() as connection:
             return questions.count(connection)
@@ -174,9 +187,7 @@ class ReviewQueue:
         if count > GROUPED_AT_ONCE:  # Topics are a tap away, and will be ready.
             self._prepare_topics()
         with self._kb.db.read() as connection:
-            passed = _skipped(connection, person) | {
-                question for question, holder in records.HELD_CARD.holders(connection).items() if holder != person
-            }
+            passed = _passed(connection, person)
             rows = questions.worthiest(connection, limit + len(passed))
 
         def just_given(row: Question) -> bool:
@@ -257,6 +268,12 @@ def _skipped(connection: Connection, person: str) -> set[str]:
     return {key.removeprefix(f"{person}:") for key, holder in skipped.items() if holder == person}
 
 
+def _passed(connection: Connection, person: str) -> set[str]:
+    """The questions that this person skipped, and those that another moderator holds."""
+    held = records.HELD_CARD.holders(connection)
+    return _skipped(connection, person) | {question for question, holder in held.items() if holder != person}
+
+
 def _likeliest(knowledge: Knowledge, message: Message, guess: Guess) -> list[str]:
     tags = dict.fromkeys([message.label, message.rival, message.picked, *(tag for tag, _ in guess.ranking)])
     return [tag for tag in tags if tag in knowledge.faq.intents and tag != OFF_TOPIC][:3]
@@ -292,6 +309,5 @@ def pick(db: Database, message: Message, tag: str) -> bool:
     with db.write() as connection:
         if not messages.set_once(connection, message.id, "picked", tag):
             return False
-        tallies.add(connection, [tallies.Mark(message.time, message.platform, tag, ["answered"])])
         questions.reopen(connection, message, _PICKED_PRIORITY)
         return True

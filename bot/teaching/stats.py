@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import filterfalse, islice
 
 from bot.i18n import Markdown, Words, lines, shorten
-from bot.store import questions, tallies
-from bot.store.database import Database
-from bot.store.questions import Question
+from bot.knowledge.base import KnowledgeBase
+from bot.store import outcomes, questions, tallies
+from bot.store.outcomes import Miss
+
+_MISSES_CHECKED = 40
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,33 @@ class Stats:
     quote_helped: int
     quote_wrong: int
     top_intents: Sequence[tuple[str, int]]
-    top_misses: Sequence[Question]
+    top_misses: Sequence[Miss]
     waiting: int
 
 
-def stats(db: Database, days: int, top: int = 5) -> Stats:
+def stats(kb: KnowledgeBase, days: int, top: int = 5) -> Stats:
     """For today and the days before it."""
     since = date.today() - timedelta(days=days - 1)
-    with db.read() as connection:
+    misses = top_misses(kb, since, top)
+    with kb.db.read() as connection:
         [totals] = tallies.totals(connection, since)
-        misses = questions.misses(connection, top, datetime.combine(since, time()).timestamp())
         busiest = tallies.busiest_intents(connection, since, top)
         return Stats(**totals._asdict(), top_intents=busiest, top_misses=misses, waiting=questions.count(connection))
+
+
+def top_misses(kb: KnowledgeBase, since: date, top: int) -> list[Miss]:
+    """The questions that most often went unanswered since a day, without those that have been taught since."""
+    with kb.db.read() as connection:
+        misses = outcomes.misses(connection, _MISSES_CHECKED, datetime.combine(since, time()).timestamp())
+    knowledge = kb.current
+
+    def is_taught(miss: Miss) -> bool:
+        if knowledge.known(miss.text):
+            return True
+        understood = miss.decision == "answer"  # And yet unanswered, as when an action failed.
+        return not understood and bool(knowledge.model) and knowledge.understand([miss.text])[0].decision == "answer"
+
+    return list(islice(filterfalse(is_taught, misses), top))
 
 
 def share(part: int, whole: int) -> str:

@@ -194,12 +194,12 @@ def test_a_follow_up_about_what_the_faq_lacks_gets_no_other_systems_answer(ann):
 
 @pytest.mark.parametrize(("text", "sorry"), [("That didn't work", "Sorry"), ("안 돼요", "죄송"), ("还是不行", "抱歉")])
 def test_an_objection_counts_as_feedback_once_and_offers_a_person(shared, ann, text, sorry):
-    before = stats(shared.app.db, days=1).wrong
+    before = stats(shared.app.kb, days=1).wrong
     ann.says("can I get a refund")
     for _ in range(2):
         reply = ann.says(text)
         assert sorry in reply and "/human" in reply and any(key.startswith("human") for key in reply.buttons.values())
-    assert logged(ann)[0].helped is False and stats(shared.app.db, days=1).wrong == before + 1
+    assert logged(ann)[0].helped is False and stats(shared.app.kb, days=1).wrong == before + 1
 
 
 def test_an_objection_is_about_the_answer_that_it_replies_to(shared, ann):

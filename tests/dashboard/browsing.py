@@ -90,7 +90,8 @@ class Tab:
     def post(self, address, /, **data):
         """A form that no page offered."""
         csrf = self.open("/intents/new").forms[0].fields["csrf"]
-        return Page(self.client.post(address, data={"csrf": csrf} | data))
+        self.page = Page(self.client.post(address, data={"csrf": csrf} | data))
+        return self.page
 
 
 site_of = cache(create_site)

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.store import browsing
+from bot.store.browsing import Filters
 from bot.store.labels import set_aside
 from bot.training.examples import trainable
 from tests.bot.community import GROUP
@@ -18,8 +19,8 @@ def test_a_label_counts_at_once_and_can_be_undone(bot, moderator):
     bot.guesses("qwzx vbnk", "refund", "hours", decision="unknown")
     bot.member.says("qwzx vbnk")
     moderator.open("/inbox")
-    page = moderator.press("refund")
-    assert "Labelled as refund." in page and "qwzx" not in page
+    page = moderator.press("how do I get a refund")
+    assert "Labelled “qwzx vbnk” as how do I get a refund." in page and "Asked 1×" not in page
     assert bot.app.kb.current.known("qwzx vbnk") == "refund"
     assert "qwzx vbnk" in moderator.press("Undo")
     assert labels(bot) == [None]
@@ -33,7 +34,7 @@ def test_a_members_words_train_only_once_reworded(bot, moderator):
     assert "qwzx vbnk" in moderator.follow("To reword")
     assert "member's own words" in moderator.press("Save", rewording="Qwzx vbnk!")
     moderator.open("/inbox/reword")
-    assert "qwzx" not in moderator.press("Save", rewording="pay me back")
+    assert "in your own words" not in moderator.press("Save", rewording="pay me back")
     assert [example.text for example in trainable(bot.app.kb, bot.app.settings) if example.message_id] == [
         "pay me back"
     ]
@@ -42,7 +43,7 @@ def test_a_members_words_train_only_once_reworded(bot, moderator):
 def test_a_skipped_question_stays_for_other_moderators(bot, moderator, admin):
     bot.member.says("qwzx vbnk")
     moderator.open("/inbox")
-    assert "qwzx" not in moderator.press("Skip") and "qwzx" in admin.open("/inbox")
+    assert "Asked 1×" not in moderator.press("Skip") and "qwzx" in admin.open("/inbox")
 
 
 def test_undoing_many_labels_brings_back_the_ones_before(bot, moderator):
@@ -80,11 +81,11 @@ def test_a_topic_becomes_an_intent_in_the_moderators_words(bot, moderator):
         bot.guesses(text, "hours", decision="unknown")
         bot.person(str(user)).says(text)
     assert "4 people asked" in moderator.open("/inbox/topics")
-    moderator.follow("Make an intent")
+    moderator.press("Make an intent", id=[1, 2, 4])
     refused = moderator.press("Add intent", patterns=asked[0], response="On the roof.", tag="mooring")
     assert "member's own words" in refused and "On the roof." in refused
     moderator.press("Add intent", patterns="Where do airships moor?")
-    assert labels(bot) == ["mooring"] * 4
+    assert labels(bot) == ["mooring", "mooring", None, "mooring"]
     assert bot.member.says("where do airships moor").text == "On the roof."
 
 
@@ -133,9 +134,9 @@ def test_pages_of_the_log_miss_and_repeat_nothing(bot, monkeypatch, stretch, pat
     monkeypatch.setattr(browsing, "STRETCH", stretch)
     monkeypatch.setattr(browsing, "PATIENCE", patience)
     with bot.app.db.read() as connection:
-        pages = [browsing.page(connection, 2, search="odd")]
+        pages = [browsing.page(connection, 2, Filters(search="odd"))]
         while pages[-1].before:
-            pages.append(browsing.page(connection, 2, search="odd", before=pages[-1].before))
+            pages.append(browsing.page(connection, 2, Filters(search="odd"), pages[-1].before))
     assert [message.id for page in pages for message in page.messages] == [11, 9, 7, 5, 3, 1]
 
 
@@ -154,7 +155,7 @@ def test_the_inbox_shows_a_doubted_label_and_a_moderators_answer(bot, admin):
     bot.admin.at(GROUP).says("/listen on")
     answered_by_hand(bot)
     page = admin.open("/inbox")
-    assert "labelled Off-topic, but the FAQ or similar labels say refund" in page and ANSWER in page
+    assert "labelled Off-topic, but the FAQ or similar labels say how do I get a refund" in page and ANSWER in page
     admin.follow("Save that answer")
     admin.press("Add intent", patterns="Which voltage do kettles need?")
     assert bot.member.says("Which voltage do kettles need?").text == ANSWER

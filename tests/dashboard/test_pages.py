@@ -17,7 +17,13 @@ MARKUP = "<img src=x> **b** {{ 1 }} \"'&amp;"
 PAGES = [
     *("/", "/?days=1", "/inbox", "/inbox/topics", "/inbox/reword", "/conversations", "/conversations?q=zzz", "/models"),
     *("/intents", "/intents/new", "/intents/edit?tag=hours", "/intents/history", "/intents/transfer"),
-    *("/intents/try", "/intents/try?text=refund", "/intents/try?text=%3F%00", "/intents?q=%00&page=9"),
+    *(
+        "/inbox/skipped",
+        "/intents/try",
+        "/intents/try?text=refund",
+        "/intents/try?text=%3F%00",
+        "/intents?q=%00&page=9",
+    ),
 ]
 
 

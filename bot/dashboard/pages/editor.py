@@ -8,11 +8,13 @@ from starlette.datastructures import UploadFile
 
 from adapters.base import LARGEST_FILE
 from adapters.markup import plain
-from bot.dashboard.context import PageContext, SignedIn
+from bot.dashboard.context import Ids, PageContext, SignedIn
 from bot.dashboard.intent_form import IntentForm
 from bot.dashboard.pages.history import changed, listed
+from bot.dashboard.previews import of_answers
 from bot.dashboard.rendering import address
 from bot.errors import Refusal
+from bot.i18n import storable
 from bot.store.records import Note
 from bot.teaching import describing, editing, limits
 from bot.teaching.describing import Difference, differences_between
@@ -38,10 +40,14 @@ class _Clash(Exception):
 
 
 @router.get("/intents/new")
-def blank(ctx: SignedIn, message: int = 0, topic: int = 0) -> Response:
-    if topic:
-        return _new_page(ctx, [question.id for question in ctx.app.review.topic(topic).questions], IntentForm())
-    return _new_page(ctx, [message] if message else [], IntentForm())
+def blank(ctx: SignedIn, message: Ids = None, wording: str = "") -> Response:
+    return _new_page(ctx, message or [], IntentForm.typed(storable(wording), [], []))
+
+
+@router.post("/intents/preview")
+def preview(ctx: SignedIn, tag: str = "") -> Response:
+    intent = _typed(ctx).onto(ctx.app.kb.current.faq.intents.get(tag) or Intent(tag))
+    return ctx.page("answers", answers=of_answers(ctx, intent))
 
 
 @router.post("/intents/new", max_body_size=_LARGEST_UPLOAD)
@@ -56,7 +62,12 @@ def create(ctx: SignedIn) -> Response:
         return _new_page(ctx, ids, draft, plain(ctx.words.refusal(refusal)))
     for labelled in [app.labeller.logged(message_id) for message_id in ids]:
         app.answerer.answer_if_owed(labelled)
-    return changed(ctx, ctx.say("teach.created"), change, "/inbox" if ids else address("/intents/edit", tag=tag))
+    return changed(
+        ctx,
+        ctx.say("web_editor.created", tag=ctx.title(tag)),
+        change,
+        "/inbox" if ids else address("/intents/edit", tag=tag),
+    )
 
 
 @router.get("/intents/edit")
@@ -83,7 +94,7 @@ def save(ctx: SignedIn, tag: str) -> Response:
     here = address("/intents/edit", tag=intent.tag)
     try:
         draft = _with_upload(ctx, draft)
-        draft.check_languages()
+        draft.check_languages(seen)
         draft.check_limits(seen)
         if len(draft.title) < len(list(filter(None, ctx.fields("title")))):
             raise Refusal("web_editor.one_title")
@@ -102,7 +113,9 @@ def save(ctx: SignedIn, tag: str) -> Response:
 def rename(ctx: SignedIn, tag: str) -> Response:
     """Asks first if the name is taken, as the sender may not know that."""
     kb, new = ctx.app.kb, tidy_tag(ctx.field("name"))
-    if new != (tag := kb.current_tag(tag)) and new in kb.current.faq.intents and not ctx.field("sure"):
+    tag = kb.current_tag(tag)
+    new = editing.same_tag(kb.current.faq.intents.keys() - {tag}, new) or new
+    if new != tag and new in kb.current.faq.intents and not ctx.field("sure"):
         caution = ctx.say("rename.would_merge", old=tag, new=new)
         return _confirm(ctx, tag, ctx.say("rename.merge"), caution, name=new)
     change = editing.rename(kb, ctx.editor, tag, new)
@@ -183,7 +196,10 @@ def _with_upload(ctx: PageContext, draft: IntentForm) -> IntentForm:
 
 def _new_page(ctx: PageContext, ids: Sequence[int], draft: IntentForm, problem: str = "") -> Response:
     asked = [ctx.app.labeller.logged(message_id) for message_id in ids]
-    return ctx.page("new_intent", 400 if problem else 200, asked=asked, draft=draft, problem=problem)
+    response = ctx.field("response") or (ctx.app.review.team_answer(ids[0]) if ids else "")
+    answers = of_answers(ctx, Intent("", responses={ANY_LANGUAGE: (response,)} if response else {}))
+    status = 400 if problem else 200
+    return ctx.page("new_intent", status, asked=asked, draft=draft, response=response, answers=answers, problem=problem)
 
 
 def _page(
@@ -202,6 +218,7 @@ def _page(
         draft=draft,
         problem=problem,
         theirs=theirs,
+        answers=of_answers(ctx, draft.onto(intent)),
         limits=plain(limits.described(ctx.words, intent)),
         file_problems=list(ctx.app.media.problems([intent])),
         overlaps=overlaps(ctx.app.kb.current, intent),

@@ -41,7 +41,7 @@ def undo(ctx: SignedIn, number: int, seen: int = 0) -> Response:
     change, effect = history.undo(ctx.app.kb, ctx.editor, number, seen)
     if change:
         what = describing.summary(ctx.words, change.revisions)
-        return changed(ctx, ctx.say("history.undone_as", what=what), change, "")
+        return changed(ctx, ctx.say("history.undone_as", what=what), change, "", redo=True)
     if wants_json(ctx.request):
         raise Refusal("history.look_first")
     return ctx.page(
@@ -57,10 +57,10 @@ def undo(ctx: SignedIn, number: int, seen: int = 0) -> Response:
     )
 
 
-def changed(ctx: PageContext, text: str, change: Change, to: str) -> Response:
+def changed(ctx: PageContext, text: str, change: Change, to: str, *, redo: bool = False) -> Response:
     """Ends any page's change to the FAQ."""
     ctx.app.trainer.train_if_due()
-    return ctx.done(Note(text, undo_address(change)), to)
+    return ctx.done(Note(text, undo_address(change), redo=redo), to)
 
 
 def undo_address(change: Change) -> str:

@@ -1,11 +1,16 @@
 """The review queue, ready labels, the groups of unanswered questions, and the labels that could be reworded."""
 
-from fastapi import APIRouter, Response
+from functools import partial
 
-from bot.dashboard.context import PageContext, SignedIn
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from bot.dashboard.context import Ids, PageContext, SignedIn
+from bot.dashboard.naming import quoted
+from bot.dashboard.pages.labels import label_in_force
+from bot.dashboard.rendering import address
 from bot.store import labels
 from bot.store.records import Note
-from nlp.examples import OFF_TOPIC
 
 SHOWN = 30
 
@@ -17,11 +22,8 @@ router = APIRouter()
 
 @router.get("/inbox")
 def queue(ctx: SignedIn) -> Response:
-    def named(tag: str) -> str:
-        return ctx.say("review.off_topic") if tag == OFF_TOPIC else tag
-
     cards = ctx.app.review.queue(ctx.person, SHOWN)
-    return _page(ctx, "inbox", cards=cards, named=named, needs_rewording=ctx.app.labeller.needs_rewording)
+    return _page(ctx, "inbox", cards=cards, needs_rewording=ctx.app.labeller.needs_rewording)
 
 
 @router.get("/inbox/ready")
@@ -45,12 +47,35 @@ def unworded(ctx: SignedIn) -> Response:
     return _page(ctx, "reword", messages=[row for row in waiting if app.labeller.needs_rewording(row)][:SHOWN])
 
 
+@router.get("/inbox/skipped")
+def skipped(ctx: SignedIn) -> Response:
+    return _page(ctx, "skipped", messages=ctx.app.review.skipped(ctx.person)[:_READY_SHOWN])
+
+
 @router.post("/inbox/skip")
-def skip(ctx: SignedIn) -> Response:
-    for message_id in ctx.numbers("id"):
-        ctx.app.review.skip(ctx.person, ctx.app.labeller.logged(message_id))
-    return ctx.done(Note(ctx.say("web_inbox.skipped")))
+def skip(ctx: SignedIn, ids: Ids = None) -> Response:
+    messages = [ctx.app.labeller.logged(message_id) for message_id in ids or ctx.chosen()]
+    for message in messages:
+        ctx.app.review.skip(ctx.person, message)
+    back = address("/inbox/unskip", ids=[message.id for message in messages])
+    return ctx.done(Note(ctx.say("web_inbox.skipped", what=quoted(ctx, messages)), back))
+
+
+@router.post("/inbox/unskip")
+def unskip(ctx: SignedIn, ids: Ids = None) -> Response:
+    """An undo has the messages in its address."""
+    messages = [ctx.app.labeller.logged(message_id) for message_id in ids or ctx.chosen()]
+    for message in messages:
+        ctx.app.review.unskip(ctx.person, message)
+    back = address("/inbox/skip", ids=[message.id for message in messages])
+    return ctx.done(Note(ctx.say("web_inbox.unskipped", what=quoted(ctx, messages)), back, redo=bool(ids)))
+
+
+@router.post("/inbox/topics/make")
+def make_intent(ctx: SignedIn) -> Response:
+    return RedirectResponse(address("/intents/new", message=ctx.chosen()), 303)
 
 
 def _page(ctx: PageContext, template: str, **values: object) -> Response:
-    return ctx.page(template, waiting=ctx.app.review.waiting(), faq=ctx.app.kb.current.faq, **values)
+    waiting = ctx.app.review.waiting_for(ctx.person)
+    return ctx.page(template, waiting=waiting, label_in_force=partial(label_in_force, ctx), **values)

@@ -1,7 +1,7 @@
 """Whether the bot is helping: questions over time, the shares answered and helped, and what waits."""
 
 from collections import Counter, defaultdict
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -9,7 +9,8 @@ from fastapi import APIRouter, Query, Response
 from bot.dashboard import charts
 from bot.dashboard.checklist import checklist
 from bot.dashboard.context import SignedIn
-from bot.store import questions, tallies
+from bot.store import tallies
+from bot.teaching.stats import top_misses
 
 PERIODS = 7, 30, 90
 TOP = 6
@@ -23,7 +24,6 @@ def overview(ctx: SignedIn, days: Annotated[int, Query(ge=1, le=366)] = 30) -> R
     with ctx.app.db.read() as connection:
         rows = tallies.totals(connection, dates[0], "day", "platform")
         intents = tallies.busiest_intents(connection, dates[0], TOP)
-        misses = questions.misses(connection, TOP, datetime.combine(dates[0], time()).timestamp())
     cells: defaultdict[str, defaultdict[date, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for row in rows:
         cells[row.platform][row.day].update({name: getattr(row, name) for name in tallies.COUNTS})
@@ -46,6 +46,6 @@ def overview(ctx: SignedIn, days: Annotated[int, Query(ge=1, le=366)] = 30) -> R
             for name in daily
         },
         intents=intents,
-        misses=misses,
+        misses=top_misses(ctx.app.kb, dates[0], TOP),
         waiting=ctx.app.review.waiting(),
     )

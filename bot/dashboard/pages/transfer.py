@@ -11,7 +11,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from starlette.datastructures import UploadFile
 
-from bot.dashboard.context import PageContext, SignedIn
+from bot.dashboard.context import LARGEST_FORM, PageContext, SignedIn
 from bot.dashboard.pages.history import shown, undo_address
 from bot.errors import Refusal
 from bot.teaching import drafts
@@ -29,8 +29,8 @@ _TYPES = {
     "csv": "text/csv",
     "json": "application/json",
 }
-_KEPT_BYTES = 700_000
-"""A sheet up to this size travels with the form that picks its columns. A field may hold 1 MB."""
+_KEPT_BYTES = LARGEST_FORM * 7 // 10
+"""A file up to this size travels, in Base64, with the form that imports it after a check."""
 
 router = APIRouter()
 
@@ -102,7 +102,7 @@ def _uploaded(ctx: PageContext) -> tuple[str, bytes]:
         raise Refusal("web.bad_request") from None
 
 
-def _picker(name: str, data: bytes, tables: list[Sequence[Column]]) -> dict[str, object] | None:
+def _picker(name: str, data: bytes, tables: list[Sequence[Column]]) -> dict[str, object]:
     """A column goes by its heading where it can, since its letter may mean another column in the next sheet."""
     options = {}
     for columns in tables:
@@ -111,7 +111,7 @@ def _picker(name: str, data: bytes, tables: list[Sequence[Column]]) -> dict[str,
             is_telling = column.heading and headings[column.heading] == 1
             options[column.heading if is_telling else f"{column.letter}:"] = f"{column.letter}: {column.heading[:60]}"
     kept = base64.b64encode(data).decode() if len(data) <= _KEPT_BYTES else ""
-    return {"name": name, "kept": kept, "options": options} if options else None
+    return {"name": name, "kept": kept, "options": options}
 
 
 def _read(name: str, data: bytes, base_url: str, sheets: SheetOptions) -> Faq:

@@ -8,13 +8,19 @@ const note = document.querySelector("#note");
 const bulk = document.querySelector("#bulk");
 const waiting = document.querySelector("#waiting");
 
-/** What can be undone, oldest first. A skip has no address: its cards are only shown again. */
-const done = note.getAttribute("action") ? [{ cards: [], undo: note.getAttribute("action") }] : [];
+const [undoButton, redoButton] = note.querySelectorAll(".undo, .redo");
+const STALE = 409;
+
+/** What can be undone and redone, oldest first: each step's cards, its note, and the address that reverses it. */
+const done = [];
+const undone = [];
 let current = null;
 let queue = Promise.resolve();
 let pending = 0;
+let edits = 0;
 
 const shown = () => [...list.querySelectorAll(".card:not([hidden])")];
+const selected = () => shown().filter((card) => card.querySelector("[form=bulk]:checked"));
 
 function mark(card) {
   current?.classList.remove("current");
@@ -28,11 +34,16 @@ function moveTo(card) {
   card?.scrollIntoView({ block: "nearest" });
 }
 
+/** After anything but the step itself, the Undo button says which step it is for. */
 function tell(text, failed = false) {
+  const last = done.at(-1);
   note.hidden = false;
   note.classList.toggle("failed", failed);
   note.querySelector("span").textContent = text;
-  note.querySelector(".undo").hidden = failed || !done.length;
+  undoButton.textContent = undoButton.dataset.undo + (last && last.text !== text ? `: ${last.text}` : "");
+  undoButton.hidden = failed || !last;
+  redoButton.hidden = failed || !undone.length;
+  note.removeAttribute("action");
 }
 
 /** One request at a time, so that an undo follows the label that it undoes. */
@@ -55,45 +66,70 @@ async function refill() {
   if (!current) moveTo(shown()[0]);
 }
 
+function hide(cards) {
+  const after = shown().slice(shown().indexOf(cards[0]));
+  for (const card of cards) {
+    card.querySelector("[form=bulk]:checked")?.click();
+    card.querySelector("[role=alert]")?.remove();
+    card.hidden = true;
+  }
+  moveTo(after.find((card) => !card.hidden) ?? shown().at(-1));
+}
+
+/** A refusal may come while the next card is being typed in, so it takes neither the cursor nor that card's place. */
+function giveBack(cards, reason) {
+  current?.after(...cards);
+  for (const card of cards) card.hidden = false;
+  const alert = Object.assign(document.createElement("p"), { className: "refusal", role: "alert", textContent: reason });
+  cards[0].querySelector(":scope > div").append(alert);
+  if (!current) mark(cards[0]);
+}
+
+function send(form, button) {
+  const cards = form === bulk ? selected() : [form];
+  const data = new FormData(form, button);
+  if (!button?.value && !button?.getAttribute("formaction") && data.get("typed") === "" && form !== bulk) {
+    return moveTo(form); // Enter after a rewording hands the keys back, to choose its intent.
+  }
+  if (!cards.length || form.hidden) return;
+  hide(cards);
+  if (form === bulk) bulk.reset();
+  inTurn(async () => {
+    const answer = await post(button?.getAttribute("formaction") ?? form.action, data).catch((error) => {
+      if (error.status !== STALE) giveBack(cards, error.message);
+      throw error;
+    });
+    done.push({ cards, text: answer.text, address: answer.undo });
+    undone.length = 0;
+    report(answer);
+  });
+}
+
+/** Undoes or redoes. A step that the server refuses is dropped, so that it does not block those before it. */
+function reverse(from, to, show) {
+  const pressedAt = edits;
+  inTurn(async () => {
+    const step = from.pop();
+    if (!step) return;
+    const answer = await post(step.address, new FormData(note)).catch((error) => {
+      if (![400, STALE].includes(error.status)) from.push(step);
+      throw error;
+    });
+    to.push({ ...step, address: answer.undo });
+    const cursor = edits === pressedAt ? null : document.activeElement;
+    show(step.cards);
+    cursor?.focus();
+    report(answer);
+  });
+}
+
 function restore(cards) {
   for (const card of cards) card.hidden = false;
   moveTo(cards[0]);
 }
 
-function send(form, button) {
-  const cards = form === bulk ? shown().filter((card) => card.querySelector(":checked")) : [form];
-  const data = new FormData(form, button);
-  if (!button?.value && !button?.getAttribute("formaction") && data.get("typed") === "" && form !== bulk) {
-    return moveTo(form); // Enter after a rewording hands the keys back, to choose its intent.
-  }
-  const after = shown().slice(shown().indexOf(cards[0]));
-  for (const card of cards) {
-    card.hidden = true;
-    for (const box of card.querySelectorAll(":checked")) box.click();
-  }
-  moveTo(after.find((card) => !card.hidden) ?? shown().at(-1));
-  inTurn(async () => {
-    const answer = await post(button?.getAttribute("formaction") ?? form.action, data).catch((error) => {
-      restore(cards);
-      throw error;
-    });
-    done.push({ cards, undo: answer.undo });
-    report(answer);
-  });
-}
-
-function undo() {
-  inTurn(async () => {
-    const last = done.at(-1);
-    if (!last) return;
-    const answer = last.undo && (await post(last.undo, new FormData(note)));
-    done.pop();
-    if (!last.cards.length) return location.reload();
-    restore(last.cards);
-    if (answer) report(answer);
-    else note.hidden = true;
-  });
-}
+const undo = () => reverse(done, undone, restore);
+const redo = () => reverse(undone, done, hide);
 
 function report(answer) {
   tell(answer.text);
@@ -110,13 +146,17 @@ function step(by) {
   moveTo(shown()[shown().indexOf(current) + by] ?? current);
 }
 
+/** The note that came with the page, such as for a new intent, can be undone only while it is shown. */
+const isFromLastPage = () => Boolean(note.getAttribute("action")) && !pending;
+
 const KEYS = {
   J: () => step(1),
   K: () => step(-1),
   X: () => current?.querySelector("[form=bulk]")?.click(),
-  A: () => (list.querySelector(":checked") ? bulk.querySelector("[name=typed]").focus() : edit("typed")),
+  A: () => (selected().length ? bulk.querySelector("[name=typed]").focus() : edit("typed")),
   R: () => edit("rewording"),
-  U: undo,
+  U: () => (isFromLastPage() && !note.hidden ? undoButton.click() : undo()),
+  Y: redo,
 };
 
 document.addEventListener("keydown", (event) => {
@@ -125,7 +165,8 @@ document.addEventListener("keydown", (event) => {
   if (event.target.matches("input:not([type=checkbox]), .side a, footer *")) return;
   // Under a Korean or Russian layout, and on a French number row, a key counts by its place.
   const key = /^[a-z0-9]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace(/^(Key|Digit)/, "");
-  const button = [...(current?.querySelectorAll("[aria-keyshortcuts]") ?? [])].find((one) => one.getAttribute("aria-keyshortcuts") === key);
+  const within = selected().length && "OS".includes(key) ? bulk : current;
+  const button = within?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
   if (!KEYS[key] && !button) return;
   event.preventDefault();
   if (event.repeat && !"JK".includes(key)) return;
@@ -136,11 +177,14 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form !== note && form !== bulk && !list.contains(form)) return;
+  if (event.submitter?.matches("[data-leaves]") || (form === note && isFromLastPage())) return;
   event.preventDefault();
   if (form === note) undo();
   else send(form, event.submitter);
 });
 
+redoButton.addEventListener("click", redo);
+document.addEventListener("input", () => (edits += 1));
 list.addEventListener("focusin", (event) => mark(event.target.closest(".card")));
 addEventListener("beforeunload", (event) => pending > 1 && event.preventDefault());
 moveTo(shown()[0]);
