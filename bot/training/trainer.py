@@ -1,17 +1,9 @@
-"""Training in a process of its own, so that the bot keeps answering and never imports TensorFlow.
-
-The child reads its job from standard input, and writes progress and then its result as JSON lines. It ends when
-nobody reads those lines any more, which is when its parent ends, however that comes about.
-"""
+"""Training in a process of its own, so that the bot keeps answering and never imports TensorFlow."""
 
 import contextlib
-import json
 import logging
 import os
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +11,7 @@ from sqlalchemy.exc import DatabaseError
 
 from adapters.markup import plain
 from adapters.registry import PLATFORMS
-from bot.background import BackgroundTasks
+from bot.background import BackgroundTasks, Json, Progress, work_for_parent
 from bot.errors import Refusal, UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
@@ -37,7 +29,6 @@ AUTOMATIC = "myna"
 """The author of a version that nobody asked for."""
 
 _MOST_ROUNDS = 3
-_HEARTBEAT_SECONDS = 0.1
 
 
 class Trainer:
@@ -49,33 +40,21 @@ class Trainer:
         self.running = threading.Lock()
         """Held from before a training process starts until its result is told."""
 
-    def train_apart(self, author: str, mode: Mode, progress: Callable[[str], None] = log.info) -> Report | None:
+    def train_apart(self, author: str, mode: Mode, progress: Progress = log.info) -> Report | None:
         """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
         self._tell_step("")
         rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
         settings = self._settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
         settings["database_url"] = self._settings.database_url.get_secret_value()
-        # -P keeps a folder named `bot` or `nlp` in the working directory from being imported.
-        command = [sys.executable, "-P", "-m", "bot.training.trainer"]
         # These would overrule the job, whose paths start from the config's folder already.
         overruling = ("MYNA_DATA_DIR", "MYNA_DATABASE_URL", "MYNA_MODEL")
         env = {name: value for name, value in os.environ.items() if not name.upper().startswith(overruling)}
-        # In a session of its own, so that Ctrl-C reaches only this process.
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, text=True, start_new_session=True) as child:
-            assert child.stdin and child.stdout
-            self._tasks.children.add(child)
-            try:
-                with contextlib.suppress(BrokenPipeError):  # It was killed already.
-                    job = json.dumps({"settings": settings, "author": author, "mode": mode})
-                    os.write(child.stdin.fileno(), f"{job}\n".encode())
-                while "progress" in (news := _message(child.stdout.readline())):
-                    if news["progress"]:
-                        self._tell_step(news["progress"])
-                        progress(news["progress"])
-            finally:
-                self._tasks.children.discard(child)
-                child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
+
+        def tell(step: str) -> None:
+            self._tell_step(step)
+            progress(step)
+
+        news = self._tasks.run_apart(__name__, {"settings": settings, "author": author, "mode": mode}, tell, env)
         if "report" not in news:
             raise UserError(news.get("error", "Training stopped before it finished, perhaps for lack of memory."))
         self._kb.refresh()
@@ -143,55 +122,25 @@ class Trainer:
             records.TRAINING_STEP.put(connection, step)
 
 
-def _message(line: str) -> Any:
-    """Empty if the other process ended before the line did."""
-    return json.loads(line) if line.endswith("\n") else {}
-
-
-def _child() -> None:
+def _train_for_parent(job: Json, progress: Progress) -> Json:
     from bot.training.retraining import retrain
 
-    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints stays out of the pipe.
-    if hasattr(os, "nice"):
-        os.nice(10)
-
-    one_writer = threading.Lock()
-
-    def tell(**news: object) -> None:
-        try:
-            with one_writer:
-                print(json.dumps(news), file=pipe, flush=True)
-        except OSError:
-            os._exit(1)  # The parent has gone.
-
-    def end_with_parent() -> None:
-        """Waiting for standard input to end would be simpler, but on Windows that blocks SciPy's import for good."""
-        while True:
-            tell(progress="")
-            time.sleep(_HEARTBEAT_SECONDS)
-
-    if not (job := _message(sys.stdin.readline())):
-        return
-    threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         settings = Settings(**job["settings"])
         configure_logging(settings, timestamps=False)
         db = Database(settings.data_dir, settings.database_url.get_secret_value())
-        report = retrain(
-            KnowledgeBase(db, settings.model), settings, job["author"], job["mode"], lambda line: tell(progress=line)
-        )
-        tell(report=report and report.model_dump(mode="json"))
+        report = retrain(KnowledgeBase(db, settings.model), settings, job["author"], job["mode"], progress)
+        return {"report": report and report.model_dump(mode="json")}
     except (InputError, UserError) as error:
-        tell(error=str(error))
+        return {"error": str(error)}
     except DatabaseError as error:
-        tell(error=database_trouble(error))
+        return {"error": database_trouble(error)}
     except OSError as error:
-        tell(error=f"Training failed: {error.strerror}.")
+        return {"error": f"Training failed: {error.strerror}."}
     except Exception as error:
         log.exception("Training failed.")
-        tell(error=f"Training failed with {type(error).__name__}. The log says where.")
+        return {"error": f"Training failed with {type(error).__name__}. The log says where."}
 
 
 if __name__ == "__main__":
-    _child()
+    work_for_parent(_train_for_parent)
