@@ -5,31 +5,28 @@ import contextlib
 import logging
 import math
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
-from adapters.base import Event, Reply, SetupError, Undeliverable
+from adapters.base import Event, Reply
 from bot.app import Myna
 from bot.commands import routing
 from bot.commands.context import CommandContext
-from bot.commands.correcting import remember_parts
 from bot.commands.registry import Question, menu
 from bot.commands.routing import is_plain_question
 from bot.conversation.access import staff_of
 from bot.conversation.answering import Answer
-from bot.conversation.replays import is_late
 from bot.i18n import storable
 from bot.people import Role, conversation_of, split_key
 from bot.serving import metrics
 from bot.serving.batching import Batcher
 from bot.serving.cluster import Cluster
-from bot.serving.flood import FloodGuard
 from bot.serving.queues import MemoryQueue, StoredQueue
+from bot.serving.sending import Erased, ReplySender
 from bot.store import event_queue
 from bot.store.database import is_outage
 from bot.store.event_queue import Entry
@@ -41,26 +38,11 @@ log = logging.getLogger(__name__)
 MOST_LANES = 2000
 """A platform's conversations that are being answered. Beyond it, its adapter waits."""
 
-MOST_IN_FLIGHT = 64
-"""A platform's replies that are sent but not yet marked so. A crash repeats at most these."""
-
-MOST_IN_FLIGHT_PER_CHAT = 16
-MOST_IN_FLIGHT_PER_PACED_CHAT = 2
-"""So that throttled groups cannot take every place."""
-
-MOST_LATE_IN_FLIGHT = 8
-"""So that a fresh question finds few of a platform's backlog ahead of it."""
-
 ANSWERERS = 2
 """While one batch is being logged, another keeps the encoder busy."""
 
-_TOKEN_RETRY = 30
 LONGEST_TEXT = 20_000
 """Above any platform's limit, so only the terminal can reach it."""
-
-
-class _Erased(Exception):
-    """The sender has been forgotten since their events were read."""
 
 
 class Dispatcher:
@@ -73,18 +55,14 @@ class Dispatcher:
         self._storing = Batcher(queue.add, 256)
         self._reading = Batcher(queue.waiting, 256)
         self._answerers = [Batcher(app.answerer.answer_clear, 32, conversation_of) for _ in range(ANSWERERS)]
-        self._finishing = Batcher(queue.finish, MOST_IN_FLIGHT)
+        self._sender = ReplySender(app, queue, self._threads)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: dict[str, bool] = {}
         """Conversations that have something new, each with whether this process received it."""
-        self._hurrying = self._stopping = False
+        self._hurrying = False
         self.cluster = Cluster(app.kb, self._take_up, self._let_go, shared=queue.shared)
-        # By platform, so that an outage of one holds up no other.
         self._lanes_on: Counter[str] = Counter()
-        self._in_flight: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_IN_FLIGHT))
-        self._late: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_LATE_IN_FLIGHT))
-        self._chats: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
-        self._flood = FloodGuard(app.settings)
+        """By platform, so that an outage of one holds up no other."""
 
     @property
     def processes(self) -> int:
@@ -135,10 +113,7 @@ class Dispatcher:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.drain(), seconds - 2)
             return
-        self._stopping = True
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(2):
-                await asyncio.gather(*(places.acquire() for places in [*self._in_flight.values()] * MOST_IN_FLIGHT))
+        await self._sender.stop(2)
         self._let_go()
 
     def _may_go_on(self, event: Event, asking: Collection[str]) -> bool:
@@ -150,7 +125,7 @@ class Dispatcher:
     def _take_up(self, conversation: str) -> None:
         platform = split_key(conversation)[0]
         has_room = conversation in self._lanes or self._lanes_on[platform] < MOST_LANES
-        if has_room and platform in self._app.platforms.adapters and not self._stopping:
+        if has_room and platform in self._app.platforms.adapters and not self._sender.stopping:
             self._wake(platform, conversation, received=False)
 
     def _let_go(self) -> None:
@@ -189,7 +164,7 @@ class Dispatcher:
         """Whether all went well. An event that fails by itself is given up, so that it cannot hold up the next."""
         try:
             await self._serve_entries(page, is_all=is_all)
-        except _Erased:
+        except Erased:
             self._woken.setdefault(page[0].lane, False)
         except Exception as error:
             if is_outage(error):
@@ -197,7 +172,7 @@ class Dispatcher:
             if len(page) == 1:
                 log.exception("An event on %s could not be served, and is given up.", platform)
                 metrics.FAILURES.labels(platform, "handle").inc()
-                await self._finishing.submit(page[0].id)
+                await self._sender.finish(page[0])
             return False
         return True
 
@@ -215,7 +190,7 @@ class Dispatcher:
                 questions.append(entry)
             else:
                 await self._serve_questions(questions)
-                await (await self._send(entry, outcome))
+                await (await self._sender.send(entry, outcome))
                 questions = []
         await self._serve_questions(questions, may_wait=is_all)
 
@@ -240,7 +215,7 @@ class Dispatcher:
                     replies = await self._replies(answer)
                 except Exception:
                     replies = self._apology(entry.event)
-                finishing.append(await self._send(entry, replies))
+                finishing.append(await self._sender.send(entry, replies))
         finally:
             if finishing:  # Whoever reads this conversation next must not find them waiting.
                 await asyncio.wait(finishing)
@@ -260,8 +235,8 @@ class Dispatcher:
             if is_outage(error):
                 raise
             count, replies = 1, self._apology(entries[0].event)
-        await asyncio.gather(*[await self._send(entry, []) for entry in entries[: count - 1]])
-        await (await self._send(entries[count - 1], replies))
+        await asyncio.gather(*[await self._sender.send(entry, []) for entry in entries[: count - 1]])
+        await (await self._sender.send(entries[count - 1], replies))
         return count
 
     async def _is_woken(self, lane: str, seconds: float) -> bool:
@@ -274,67 +249,11 @@ class Dispatcher:
         return await self._in_thread(answer) if callable(answer) else answer
 
     async def _route(self, entry: Entry) -> list[Reply] | Question:
-        await self._unless_erased(entry)
+        await self._sender.unless_erased(entry)
         # After a crash, a lost /rollback is better than a second one.
         if self._app.access.role(entry.event) > Role.MEMBER and entry.event.kind != "message":
-            await self._finishing.submit(entry.id)
+            await self._sender.finish(entry)
         return await self._handle(entry.event)
-
-    async def _send(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
-        """Returns when the replies are sent, with the marking of the event as answered still under way."""
-        event = entry.event
-        posts = any(reply.mode != "toast" for reply in replies)
-        if posts and self._app.access.role(event) == Role.MEMBER:
-            await self._pause(entry, self._flood.delay(event, time.monotonic()))
-        if not posts or not is_late(event, entry.time):
-            return await self._send_in_turn(entry, replies)
-        if not event.addressed and not event.opens and not event.chat.topic:
-            return await self._send_in_turn(entry, [])  # The talk has moved on while this waited.
-        await self._pause(entry, self._flood.delay_of_late(event, time.monotonic()))
-        async with self._late[event.platform]:
-            return await self._send_in_turn(entry, replies)
-
-    async def _pause(self, entry: Entry, seconds: float) -> None:
-        if seconds:
-            await asyncio.sleep(seconds)
-            await self._unless_erased(entry)
-
-    async def _unless_erased(self, entry: Entry) -> None:
-        def erased() -> bool:
-            with self._app.db.read() as connection:
-                return any(event_queue.erased(connection, [entry.event]))
-
-        if await self._in_thread(erased):
-            raise _Erased
-
-    async def _send_in_turn(self, entry: Entry, replies: Sequence[Reply]) -> asyncio.Future[None]:
-        event = entry.event
-        table = self._app.settings.platforms.get(event.platform)
-        paced = table and table.max_messages_per_second
-        places = asyncio.Semaphore(MOST_IN_FLIGHT_PER_PACED_CHAT if paced else MOST_IN_FLIGHT_PER_CHAT)
-        in_flight = self._in_flight[event.platform]
-        async with self._chats.setdefault((event.platform, event.chat.id), places):
-            await in_flight.acquire()
-            try:
-                if self._stopping:
-                    raise asyncio.CancelledError
-                await self._deliver_once_up(event, replies)
-            except BaseException:
-                in_flight.release()
-                raise
-        metrics.REPLY_SECONDS.labels(event.platform).observe(time.time() - entry.time)
-        finishing = self._finishing.submit(entry.id)
-        finishing.add_done_callback(lambda _: in_flight.release())
-        return finishing
-
-    async def _deliver_once_up(self, event: Event, replies: Sequence[Reply]) -> None:
-        """While a platform is down or refuses the token, the reply waits, if need be until the next start."""
-        while True:
-            while event.platform not in self._app.platforms.adapters:
-                await asyncio.sleep(0.5)
-            with contextlib.suppress(SetupError):
-                return await self._deliver(event, replies)
-            await asyncio.sleep(_TOKEN_RETRY)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
@@ -349,23 +268,6 @@ class Dispatcher:
         log.exception("A %s on %s could not be handled.", event.kind, event.platform)
         metrics.FAILURES.labels(event.platform, "handle").inc()
         return [Reply(CommandContext(self._app, event).words("answer.failed"))] if event.addressed else []
-
-    async def _deliver(self, event: Event, replies: Sequence[Reply]) -> None:
-        try:
-            sent = await self._app.platforms.adapters[event.platform].reply(event, replies)
-            for reply, parts in zip(replies, sent, strict=False):
-                if reply.buttons and not event.chat.private and (parts[1:] or reply.files):
-                    await self._in_thread(partial(remember_parts, self._app.db, event, reply, parts))
-        except Undeliverable as error:
-            log.warning("A reply could not be sent on %s: %s", event.platform, error)
-            metrics.FAILURES.labels(event.platform, "send").inc()
-            if not event.chat.private and any(reply.mode == "private" for reply in replies):
-                await self._deliver(event, [Reply(CommandContext(self._app, event).words("access.write_first"))])
-        except SetupError:
-            raise
-        except Exception:
-            log.exception("A reply could not be sent on %s.", event.platform)
-            metrics.FAILURES.labels(event.platform, "send").inc()
 
 
 def _sanitised(event: Event) -> Event:

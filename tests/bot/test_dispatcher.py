@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from adapters.base import Chat, Event, Person, SetupError, Status
-from bot.serving import dispatcher
+from bot.serving import dispatcher, sending
 from bot.serving.queues import StoredQueue
 from bot.store import event_queue
 
@@ -64,7 +64,7 @@ async def test_throttled_groups_do_not_hold_up_other_chats(community):
 
 
 async def test_a_reply_stays_queued_while_the_token_is_refused(bot, monkeypatch):
-    monkeypatch.setattr(dispatcher, "_TOKEN_RETRY", 0.01)
+    monkeypatch.setattr(sending, "_TOKEN_RETRY", 0.01)
     telegram = Platform("telegram")
     telegram.revoked = True
     async with dispatching(bot.app, telegram) as queue:

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from bot.serving.dispatcher import MOST_IN_FLIGHT
+from bot.serving.sending import MOST_IN_FLIGHT
 from bot.store import models
 from tests.installed import Installation
 from tests.postgres import on_both_databases, url_for
