@@ -25,7 +25,7 @@ _HEARTBEAT_SECONDS = 0.1
 
 class BackgroundTasks:
     def __init__(self) -> None:
-        self.children: set[subprocess.Popen[str]] = set()
+        self._children: set[subprocess.Popen[str]] = set()
         """Processes that end when this one does."""
         self.closed = False
         self._jobs: set[threading.Thread] = set()
@@ -50,7 +50,7 @@ class BackgroundTasks:
         # In a session of its own, so that Ctrl-C reaches only this process.
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, text=True, start_new_session=True) as child:
             assert child.stdin and child.stdout
-            self.children.add(child)
+            self._children.add(child)
             try:
                 with contextlib.suppress(BrokenPipeError):  # It was killed already.
                     os.write(child.stdin.fileno(), f"{json.dumps(job)}\n".encode())
@@ -58,7 +58,7 @@ class BackgroundTasks:
                     if news["progress"]:
                         progress(news["progress"])
             finally:
-                self.children.discard(child)
+                self._children.discard(child)
                 child.kill()  # Its work is committed or lost by now, and TensorFlow takes a second to exit.
         return news
 
@@ -68,7 +68,7 @@ class BackgroundTasks:
 
     def close(self) -> None:
         self.closed = True
-        for child in list(self.children):
+        for child in list(self._children):
             child.kill()
 
 

@@ -1,18 +1,16 @@
 """Brings the database's passages up to date with the sources, and redoes only what has changed.
 
 Each page is committed by itself, so replies go on meanwhile, and a run that is killed loses one page's work.
-A serving bot runs this module as a process of its own, which reads its job from standard input.
+A serving bot runs this module as a process of its own.
 """
 
-import json
-import os
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from bot.background import Json, Progress, work_for_parent
 from bot.documents.sources import Source
 from bot.store import documents, records
 from bot.store.database import Database
@@ -29,8 +27,6 @@ _READING = 1
 _STEP = 200
 _PROGRESS_SECONDS = 2
 _SMALLEST_SITE = 5
-
-Progress = Callable[[str], None]
 
 
 def index(db: Database, sources: Sequence[Source], progress: Progress) -> None:
@@ -138,20 +134,12 @@ class _Run:
             self._progress(f"Indexing {self._source.name}. Pages so far: {len(self._read):,}.")
 
 
-def _child() -> None:
-    job, parent = json.load(sys.stdin), os.getppid()
-    if hasattr(os, "nice"):
-        os.nice(10)
-
-    def progress(step: str) -> None:
-        if os.getppid() != parent:
-            sys.exit(1)
-        print(json.dumps(step), flush=True)
-
+def _index_for_parent(job: Json, progress: Progress) -> Json:
     db = Database(Path(job["data_dir"]), job["database_url"])
     with db.lock("indexing", wait=True):
         index(db, [Source(**source) for source in job["sources"]], progress)
+    return {"finished": True}
 
 
 if __name__ == "__main__":
-    _child()
+    work_for_parent(_index_for_parent)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import logging
-import subprocess
 import sys
 import threading
 import time
@@ -14,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Row
 
-from bot.background import BackgroundTasks
+from bot.background import BackgroundTasks, Progress
 from bot.documents.sources import Source, sources_of
 from bot.errors import Refusal
 from bot.settings import Settings
@@ -106,7 +104,7 @@ class Library:
                 log.error("The documents cannot be searched. %s", error)
                 self._next_load = time.monotonic() + 5 * MINUTE
 
-    def index_here(self, progress: Callable[[str], None]) -> None:
+    def index_here(self, progress: Progress) -> None:
         """For the command line, which waits: the folders, small sites, and any site that is due."""
         if not self.sources:
             return
@@ -171,24 +169,17 @@ class Library:
         """Reading pages would hold Python's lock against the replies, and keep memory that the bot never gives back."""
         job = {"data_dir": str(self._settings.data_dir), "sources": [asdict(source) for source in sources]}
         job["database_url"] = self._settings.database_url.get_secret_value()
-        command, pipe, logged = [sys.executable, "-P", "-m", "bot.documents.indexing"], subprocess.PIPE, 0.0
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
-            assert child.stdin and child.stdout
-            self._tasks.children.add(child)
-            try:
-                with child.stdin:
-                    json.dump(job, child.stdin)
-                for step in (json.loads(line) for line in child.stdout if line.endswith('"\n')):
-                    if not step.startswith("Indexing") or time.monotonic() > logged + _LOGGED_EVERY:
-                        log.info("%s", step)
-                        logged = time.monotonic()
-                    with self._db.write() as connection:
-                        records.INDEXING_STEP.put(connection, step)
-                child.wait()
-            finally:
-                self._tasks.children.discard(child)
-                child.kill()
-        if child.returncode and not self._tasks.closed:
+        logged = 0.0
+
+        def tell(step: str) -> None:
+            nonlocal logged
+            if not step.startswith("Indexing") or time.monotonic() > logged + _LOGGED_EVERY:
+                log.info("%s", step)
+                logged = time.monotonic()
+            with self._db.write() as connection:
+                records.INDEXING_STEP.put(connection, step)
+
+        if not self._tasks.run_apart("bot.documents.indexing", job, tell) and not self._tasks.closed:
             log.error("Indexing stopped before it finished, perhaps for lack of memory.")
             self._next_run = time.monotonic() + HOUR
             with self._db.write() as connection:
