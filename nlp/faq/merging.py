@@ -79,7 +79,11 @@ def three_way(base: Version, ours: Version, theirs: Version, heirs: Mapping[int,
 def merge_intent(base: Intent, ours: Intent, theirs: Intent) -> tuple[Intent, bool]:
     """The merged intent, and whether something that `ours` had changed was overruled."""
     merge = _Merge()
-    return merge.value(base, ours, theirs), merge.overruled
+    merged = merge.value(base, ours, theirs)
+    # Each side took away the other's last place. No places would mean everywhere, which neither of them asked for.
+    if ours.only_in and theirs.only_in and not merged.only_in:
+        return replace(merged, only_in=theirs.only_in), True
+    return merged, merge.overruled
 
 
 def _reordered(base: Version, theirs: Version) -> bool:

@@ -31,6 +31,11 @@ def test_responses_merge_one_by_one_and_rewrites_never_take_turns(base, ours, th
     assert merge_intent(*map(answering, (base, ours, theirs))) == (answering(merged), overruled)
 
 
+def test_taking_away_each_others_last_place_does_not_open_an_intent_to_all():
+    base, ours, theirs = (Intent("tag", only_in=places) for places in (("1", "2"), ("1",), ("2",)))
+    assert merge_intent(base, ours, theirs) == (theirs, True)
+
+
 texts = st.lists(st.sampled_from("abcdef"), unique=True).map(tuple)
 
 
