@@ -15,6 +15,7 @@ from bot.background import BackgroundTasks, Json, Progress, work_for_parent
 from bot.errors import Refusal, UserError
 from bot.i18n import Catalogue
 from bot.knowledge.base import KnowledgeBase
+from bot.knowledge.lookups import matched_exactly
 from bot.logs import configure_logging
 from bot.settings import Settings
 from bot.store import records
@@ -43,7 +44,7 @@ class Trainer:
     def train_apart(self, author: str, mode: Mode, progress: Progress = log.info) -> Report | None:
         """Waits for the result. Raises UserError if training fails, which leaves the live model as it was."""
         self._tell_step("")
-        rules: dict[str, Any] = {name: {"train_on_messages": True} for name in PLATFORMS}
+        rules: dict[str, Any] = {name: {"train_on_messages", "match_labels"} for name in PLATFORMS}
         settings = self._settings.model_dump(mode="json", include={"data_dir": True, "model": True} | rules)
         settings["database_url"] = self._settings.database_url.get_secret_value()
         # These would overrule the job, whose paths start from the config's folder already.
@@ -128,8 +129,9 @@ def _train_for_parent(job: Json, progress: Progress) -> Json:
     try:
         settings = Settings(**job["settings"])
         configure_logging(settings, timestamps=False)
-        db = Database(settings.data_dir, settings.database_url.get_secret_value())
-        report = retrain(KnowledgeBase(db, settings.model), settings, job["author"], job["mode"], progress)
+        with contextlib.closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+            kb = KnowledgeBase(db, settings.model, matched_exactly(settings))
+            report = retrain(kb, settings, job["author"], job["mode"], progress)
         return {"report": report and report.model_dump(mode="json")}
     except (InputError, UserError) as error:
         return {"error": str(error)}

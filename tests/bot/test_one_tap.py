@@ -5,8 +5,9 @@ import time
 import pytest
 from sqlalchemy import func, select
 
-from bot.store import labels, models, tables
+from bot.store import label_vectors, labels, models, tables
 from bot.teaching import editing, history
+from bot.training import trainer
 from nlp.archive import Archive
 from nlp.classifier import Classifier
 from nlp.training import train
@@ -14,6 +15,7 @@ from tests.bot.community import FAQ
 
 TAUGHT, ALIKE = "the kettle lid arrived cracked", "kettle lid has arrived cracked too"
 REFUND = "Refunds take three days."
+TRAIN_APART = trainer.Trainer.train_apart
 
 
 def labelled(bot, text=TAUGHT, tag="refund", asker=None, **details):
@@ -87,6 +89,17 @@ def test_exact_matching_keeps_no_vector_and_says_so(community):
     assert answers(bot, TAUGHT) and not answers(bot) and not vectors(bot)
     assert "very same words" in bot.member.says("/privacy")
     assert "this very wording" in labelled(bot, "my toaster smokes")
+
+
+def test_exact_matching_holds_in_the_process_that_trains(community, monkeypatch):
+    bot = community(telegram={"match_labels": "exact"})
+    labelled(bot)
+    encoded = []
+    monkeypatch.setattr(label_vectors, "add", lambda db, vectors: encoded.extend(vectors))
+    monkeypatch.setattr(trainer, "configure_logging", lambda *_, **__: None)
+    monkeypatch.setattr(bot.app.tasks, "run_apart", lambda _, job, tell, env: trainer._train_for_parent(job, tell))
+
+    assert TRAIN_APART(bot.app.trainer, "admin", "asked").version and not encoded
 
 
 def test_a_label_that_the_model_has_learned_is_not_counted_twice(bot):
