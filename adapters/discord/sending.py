@@ -46,7 +46,7 @@ _NOBODY = discord.AllowedMentions.none()
 
 
 @dataclass(frozen=True)
-class _Draft:
+class _Message:
     """One message of a reply."""
 
     content: str = ""
@@ -94,22 +94,22 @@ class Sender:
         # Until it is edited or deleted, a deferred command shows that the bot is thinking.
         thinking, results = event.kind == "command", []
         for reply in replies:
-            drafts = _drafts(reply)
+            parts = _messages(reply)
             hidden = "hidden" in event.route or (reply.mode == "private" and not event.chat.private)
             toast = event.kind == "press" and reply.mode == "toast"
             with delivering(discord.HTTPException) as sent:
                 if hook and reply.quoting and reply.mode == "post" and not hidden:
                     # An interaction's answer cannot reply to a message, but it works where the channel refuses the bot.
                     with suppress(discord.Forbidden):
-                        await self._post(sent, event.chat, drafts, reply.quoting)
-                    del drafts[: len(sent)]
-                first, thinking = thinking, thinking and not drafts
+                        await self._post(sent, event.chat, parts, reply.quoting)
+                    del parts[: len(sent)]
+                first, thinking = thinking, thinking and not parts
                 if hook:
                     with suppress(discord.HTTPException, Undeliverable):
-                        await self._follow_up(sent, hook, event, reply, drafts, hidden=hidden or toast, thinking=first)
-                if drafts and not toast:
+                        await self._follow_up(sent, hook, event, reply, parts, hidden=hidden or toast, thinking=first)
+                if parts and not toast:
                     quoting = reply.quoting or ("" if event.chat.private else event.route.get("message", ""))
-                    await self._post(sent, event.sender if hidden else event.chat, drafts, "" if hidden else quoting)
+                    await self._post(sent, event.sender if hidden else event.chat, parts, "" if hidden else quoting)
             results.append(sent)
         if hook and thinking:
             with suppress(discord.HTTPException, Undeliverable):
@@ -118,11 +118,11 @@ class Sender:
 
     async def post(self, to: Chat | Person, reply: Reply, quoting: str) -> list[BotMessage]:
         with delivering(discord.HTTPException) as sent:
-            await self._post(sent, to, _drafts(reply), quoting)
+            await self._post(sent, to, _messages(reply), quoting)
         return sent
 
     async def rewrite(self, message: BotMessage, reply: Reply) -> list[BotMessage]:
-        first, *others = _drafts(reply) or [_Draft(buttons=reply.buttons)]
+        first, *others = _messages(reply) or [_Message(buttons=reply.buttons)]
         with delivering(discord.HTTPException) as sent:
             await self.request(lambda: self._message(message).edit(**first.to_edit()))
             sent.append(message)
@@ -143,21 +143,21 @@ class Sender:
     def _message(self, message: BotMessage) -> discord.PartialMessage:
         return self._client.get_partial_messageable(int(message.chat.id)).get_partial_message(int(message.id))
 
-    async def _post(self, sent: list[BotMessage], to: Chat | Person, drafts: Sequence[_Draft], quoting: str) -> None:
+    async def _post(self, sent: list[BotMessage], to: Chat | Person, parts: Sequence[_Message], quoting: str) -> None:
         if isinstance(to, Person):
             user = discord.Object(to.id)
             to = Chat(str((await self.request(lambda: self._client.create_dm(user))).id))
-        for draft in drafts:
+        for part in parts:
             try:
-                sent.append(await self._create(to, draft, quoting))
+                sent.append(await self._create(to, part, quoting))
             except discord.HTTPException as error:
                 # The bot may lack Attach Files, or the server's limit may be lower. The words can still go.
-                if draft.files and draft.content and error.status in (403, 413):
-                    sent.append(await self._create(to, replace(draft, files=()), quoting))
+                if part.files and part.content and error.status in (403, 413):
+                    sent.append(await self._create(to, replace(part, files=()), quoting))
                 raise
             quoting = ""
 
-    async def _create(self, chat: Chat, draft: _Draft, quoting: str) -> BotMessage:
+    async def _create(self, chat: Chat, part: _Message, quoting: str) -> BotMessage:
         channel = self._client.get_partial_messageable(int(chat.id))
         # With the same nonce, a request that is repeated after a time-out still makes one message.
         options: Json = {"nonce": secrets.token_hex(12)}
@@ -166,11 +166,11 @@ class Sender:
                 message_id=int(quoting), channel_id=channel.id, fail_if_not_exists=False
             )
         try:
-            return BotMessage(chat, str((await self.request(lambda: channel.send(**draft.to_send(), **options))).id))
+            return BotMessage(chat, str((await self.request(lambda: channel.send(**part.to_send(), **options))).id))
         except discord.HTTPException as error:
             if not quoting or error.code != _CANNOT_READ_HISTORY:
                 raise
-            return await self._create(chat, draft, "")
+            return await self._create(chat, part, "")
 
     async def _follow_up(
         self,
@@ -178,27 +178,27 @@ class Sender:
         hook: discord.Webhook,
         event: Event,
         reply: Reply,
-        drafts: list[_Draft],
+        parts: list[_Message],
         *,
         hidden: bool,
         thinking: bool,
     ) -> None:
-        """Takes each draft off the list once it is delivered, so that the rest can go another way."""
+        """Takes each part off the list once it is delivered, so that the rest can go another way."""
 
         async def deliver(call: Callable[[], Awaitable[discord.WebhookMessage]]) -> None:
             message = await self.request(call, by_token=True)
-            del drafts[:1]
+            del parts[:1]
             if not hidden:
                 sent.append(BotMessage(event.chat, str(message.id)))
 
         rewrites = event.kind == "press" and reply.mode == "replace"
-        if rewrites or (thinking and drafts and hidden == ("hidden" in event.route)):
-            first = drafts[0] if drafts else _Draft(buttons=reply.buttons)
+        if rewrites or (thinking and parts and hidden == ("hidden" in event.route)):
+            first = parts[0] if parts else _Message(buttons=reply.buttons)
             await deliver(lambda: hook.edit_message(ORIGINAL, **first.to_edit()))
-        elif thinking and drafts:  # The first follow-up would take the public message's place, and be public.
+        elif thinking and parts:  # The first follow-up would take the public message's place, and be public.
             await self.request(lambda: hook.delete_message(ORIGINAL), by_token=True)
-        while drafts:
-            await deliver(lambda: hook.send(**drafts[0].to_send(), ephemeral=hidden, wait=True))
+        while parts:
+            await deliver(lambda: hook.send(**parts[0].to_send(), ephemeral=hidden, wait=True))
 
 
 @contextmanager
@@ -220,19 +220,19 @@ def sorting_errors(*, by_token: bool = False) -> Iterator[None]:
         raise Transient(http.describe(error)) from None
 
 
-def _drafts(reply: Reply) -> list[_Draft]:
+def _messages(reply: Reply) -> list[_Message]:
     """Pings go with the first message, and the files and buttons with the last."""
-    drafts = [_Draft(content) for content in render(reply)]
+    parts = [_Message(content) for content in render(reply)]
     for start in range(0, len(reply.files), _MOST_FILES):
-        carrier = drafts.pop() if drafts and not start else _Draft()
-        drafts.append(replace(carrier, files=reply.files[start : start + _MOST_FILES]))
-    if drafts and (reply.ping_role or reply.ping_person):
+        carrier = parts.pop() if parts and not start else _Message()
+        parts.append(replace(carrier, files=reply.files[start : start + _MOST_FILES]))
+    if parts and (reply.ping_role or reply.ping_person):
         roles = [discord.Object(reply.ping_role)] if reply.ping_role else []
         users = [discord.Object(reply.ping_person.id)] if reply.ping_person else []
-        drafts[0] = replace(drafts[0], mentions=_NOBODY.merge(discord.AllowedMentions(roles=roles, users=users)))
-    if drafts and reply.buttons:
-        drafts[-1] = replace(drafts[-1], buttons=reply.buttons)
-    return drafts
+        parts[0] = replace(parts[0], mentions=_NOBODY.merge(discord.AllowedMentions(roles=roles, users=users)))
+    if parts and reply.buttons:
+        parts[-1] = replace(parts[-1], buttons=reply.buttons)
+    return parts
 
 
 def _view(rows: Sequence[Sequence[Button]]) -> discord.ui.View:

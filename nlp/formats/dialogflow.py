@@ -10,7 +10,7 @@ from nlp.faq.documents import load_json
 from nlp.faq.entities import NUMBER, TEXT
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
-from nlp.formats.draft import Draft, as_paragraphs, objects_in, text_at, texts_in
+from nlp.formats.builder import FaqBuilder, as_paragraphs, objects_in, text_at, texts_in
 
 _COMPANION = re.compile(r"(?P<owner>.+)_(?:usersays|entries)_[\w-]+")
 # $city, $city.original and #booking.city
@@ -26,23 +26,23 @@ def is_export(files: dict[str, bytes]) -> bool:
 
 
 def read_export(files: dict[str, bytes], name: str) -> Faq:
-    draft = Draft()
-    draft.top["entities"] = {}
+    builder = FaqBuilder()
+    builder.top["entities"] = {}
     for entity, entries in _definitions(files, "entities"):
-        _add_entity(draft, entity, entries)
+        _add_entity(builder, entity, entries)
     intents = _definitions(files, "intents")
     awaited = {context.lower() for intent, _ in intents for context in texts_in(intent.get("contexts"))}
     for intent, phrases in intents:
         tag = intent["name"]
         if intent.get("priority") == -1:
-            draft.note("Intents that are switched off are left out", tag)
+            builder.note("Intents that are switched off are left out", tag)
         elif intent.get("fallbackIntent"):
-            draft.note("Fallback responses are left out, as Myna has its own words for that", tag)
+            builder.note("Fallback responses are left out, as Myna has its own words for that", tag)
             for phrase in phrases:  # a fallback's phrases are what the agent must not answer
-                draft.intent(OFF_TOPIC)["patterns"].append(_worded(phrase))
+                builder.intent(OFF_TOPIC)["patterns"].append(_worded(phrase))
         else:
-            _add_intent(draft, intent, phrases, awaited)
-    return draft.finish(name)
+            _add_intent(builder, intent, phrases, awaited)
+    return builder.finish(name)
 
 
 def _definitions(files: dict[str, bytes], folder: str) -> list[tuple[Json, list[Json]]]:
@@ -64,36 +64,36 @@ def _definitions(files: dict[str, bytes], folder: str) -> list[tuple[Json, list[
     ]
 
 
-def _add_entity(draft: Draft, entity: Json, entries: list[Json]) -> None:
+def _add_entity(builder: FaqBuilder, entity: Json, entries: list[Json]) -> None:
     values: dict[str, list[str]] = {}
     for entry in entries:
         value = text_at(entry, "value")
         values.setdefault(value, []).extend(text for text in texts_in(entry.get("synonyms")) if text != value)
     if entity.get("isRegexp"):
-        draft.top["entities"][entity["name"]] = {"regex": "|".join(f"(?:{value})" for value in values)}
+        builder.top["entities"][entity["name"]] = {"regex": "|".join(f"(?:{value})" for value in values)}
     elif any(re.search(r"(?<!\S)@[\w.-]", value) for value in values):
-        draft.note("Entities made of other entities are left out", entity["name"])
+        builder.note("Entities made of other entities are left out", entity["name"])
     else:
-        draft.top["entities"][entity["name"]] = {"values": values}
+        builder.top["entities"][entity["name"]] = {"values": values}
 
 
-def _add_intent(draft: Draft, intent: Json, phrases: list[Json], awaited: set[str]) -> None:
+def _add_intent(builder: FaqBuilder, intent: Json, phrases: list[Json], awaited: set[str]) -> None:
     tag = intent["name"]
-    entry = draft.intent(tag)
+    entry = builder.intent(tag)
     result = (*objects_in(intent.get("responses")), {})[0]
-    slots = _slots(draft, objects_in(result.get("parameters")))
-    responses = _responses(draft, tag, objects_in(result.get("messages")))
+    slots = _slots(builder, objects_in(result.get("parameters")))
+    responses = _responses(builder, tag, objects_in(result.get("messages")))
     for texts in responses.values():
-        texts[:] = [_with_placeholders(draft, tag, text, slots) for text in texts]
+        texts[:] = [_with_placeholders(builder, tag, text, slots) for text in texts]
     everything = [text for texts in responses.values() for text in texts]
     for name, slot in slots.items():
         slot["required"] |= bool(everything) and all(f"{{{name}}}" in text for text in everything)
     entry["patterns"] += [*map(_worded, phrases), *_templates(phrases, slots)]
-    entry |= {"responses": _unless_alone(responses), "slots": slots, **_contexts(draft, intent, result, awaited)}
+    entry |= {"responses": _unless_alone(responses), "slots": slots, **_contexts(builder, intent, result, awaited)}
     if intent.get("webhookUsed"):
-        draft.note("Webhook calls are left out, so check the answers of", tag)
+        builder.note("Webhook calls are left out, so check the answers of", tag)
     if intent.get("events"):
-        draft.note("Events are left out", tag)
+        builder.note("Events are left out", tag)
 
 
 def _worded(phrase: Json) -> str:
@@ -115,15 +115,15 @@ def _templates(phrases: list[Json], slots: dict[str, Json]) -> list[str]:
     return templates
 
 
-def _slots(draft: Draft, parameters: list[Json]) -> dict[str, Json]:
+def _slots(builder: FaqBuilder, parameters: list[Json]) -> dict[str, Json]:
     slots = {}
     for parameter in parameters:
         name, kind = text_at(parameter, "name"), text_at(parameter, "dataType").removeprefix("@")
         if not name or not kind:
             continue
-        entity = kind if kind in draft.top["entities"] else NUMBER if kind in _NUMBERS else TEXT
+        entity = kind if kind in builder.top["entities"] else NUMBER if kind in _NUMBERS else TEXT
         if entity == TEXT and kind != "sys.any":
-            draft.note("Values of these types are taken as the member writes them", f"@{kind}")
+            builder.note("Values of these types are taken as the member writes them", f"@{kind}")
         prompts: dict[str, str] = {}
         for prompt in objects_in(parameter.get("prompts")):
             prompts.setdefault(text_at(prompt, "lang") or ANY_LANGUAGE_KEY, text_at(prompt, "value"))
@@ -131,37 +131,37 @@ def _slots(draft: Draft, parameters: list[Json]) -> dict[str, Json]:
     return slots
 
 
-def _responses(draft: Draft, tag: str, messages: list[Json]) -> dict[str, list[str]]:
+def _responses(builder: FaqBuilder, tag: str, messages: list[Json]) -> dict[str, list[str]]:
     steps: dict[str, dict[str, list[list[str]]]] = {}
     for message in messages:
         if str(message.get("type", 0)) not in _TEXT_MESSAGE or message.get("condition"):
-            draft.note("Cards, buttons, custom payloads and conditional responses are left out", tag)
+            builder.note("Cards, buttons, custom payloads and conditional responses are left out", tag)
         elif texts := texts_in(message.get("speech")):
             platforms = steps.setdefault(text_at(message, "lang") or ANY_LANGUAGE_KEY, {})
             platforms.setdefault(text_at(message, "platform"), []).append(texts)
     if any(len(platforms) > 1 for platforms in steps.values()):
-        draft.note("Responses for one platform are left out", tag)
+        builder.note("Responses for one platform are left out", tag)
     return {language: as_paragraphs(platforms[min(platforms)]) for language, platforms in steps.items()}
 
 
-def _with_placeholders(draft: Draft, tag: str, text: str, slots: dict[str, Json]) -> str:
+def _with_placeholders(builder: FaqBuilder, tag: str, text: str, slots: dict[str, Json]) -> str:
     def placeholder(reference: re.Match[str]) -> str:
         if reference["name"] in slots:
             return f"{{{reference['name']}}}"
-        draft.note("Responses use values that only Dialogflow could fill, so reword them", f"{tag}: {reference[0]}")
+        builder.note("Responses use values that only Dialogflow could fill, so reword them", f"{tag}: {reference[0]}")
         return reference[0]
 
     return _REFERENCE.sub(placeholder, text)
 
 
-def _contexts(draft: Draft, intent: Json, result: Json, awaited: set[str]) -> Json:
+def _contexts(builder: FaqBuilder, intent: Json, result: Json, awaited: set[str]) -> Json:
     """Myna keeps one context for each asker, so only those that some intent waits for count."""
     needed = [context.lower() for context in texts_in(intent.get("contexts"))]
     affected = objects_in(result.get("affectedContexts"))
     living = [text_at(context, "name").lower() for context in affected if context.get("lifespan") != 0]
     started = sorted((context for context in living if context in awaited), key=needed.__contains__)
     if needed[1:] or started[1:]:
-        draft.note("Of several contexts, only the first is kept", intent["name"])
+        builder.note("Of several contexts, only the first is kept", intent["name"])
     clears = result.get("resetContexts") or len(living) < len(affected)
     return {"context_filter": needed[:1], "context_set": started[0] if started else "" if clears else None}
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from nlp.faq.checks import listed
 from nlp.faq.intents import is_small_talk
 from nlp.faq.reading import ANY_LANGUAGE_KEY, LANGUAGE_CODE
+from nlp.formats.builder import FaqBuilder
 from nlp.formats.columns import NONE, Column
-from nlp.formats.draft import Draft
 from nlp.formats.headings import (
     ANSWER,
     CATEGORY,
@@ -46,7 +46,7 @@ class Entry:
     """Its cells under `only_in` and `until`."""
 
 
-def tag_column(draft: Draft, table: Table) -> Column | None:
+def tag_column(builder: FaqBuilder, table: Table) -> Column | None:
     """The column that names intents, unless its names turn out to be categories over different answers."""
     for column in table.having(INTENT) or table.having(CATEGORY):
         if column.is_named or table.having(SETTINGS) or not table.having(ANSWER) or not table.having(QUESTION):
@@ -62,12 +62,12 @@ def tag_column(draft: Draft, table: Table) -> Column | None:
         is_one_to_one = all(count == len(answers[key]) for key, count in counts.items())
         doubt = f'Under "{column.name}", questions with different answers share a name: {listed(mixed)}.'
         if column.meaning.is_tag or (is_one_to_one and max(counts.values()) > 2):
-            draft.warnings.append(
+            builder.warnings.append(
                 f"{doubt} So it is taken for a category, and each question keeps the answer in its row. "
                 f'If they are variations of one answer, import with --intent-column "{column.name}".'
             )
             return None
-        draft.warnings.append(
+        builder.warnings.append(
             f"{doubt} They are taken for variations, and the bot gives any of them to any of those questions. "
             f"If each question has its own answer, import with --intent-column {NONE}."
         )
@@ -75,7 +75,7 @@ def tag_column(draft: Draft, table: Table) -> Column | None:
     return None
 
 
-def entries_of(draft: Draft, table: Table, tags: Column | None) -> list[Entry]:
+def entries_of(builder: FaqBuilder, table: Table, tags: Column | None) -> list[Entry]:
     questions, answers = table.having(QUESTION), table.having(ANSWER)
     titles, languages, statuses = table.having(TITLE), table.having(LANGUAGE), table.having(STATUS)
     limits = [*table.having(ONLY_IN), *table.having(UNTIL)]
@@ -85,7 +85,7 @@ def entries_of(draft: Draft, table: Table, tags: Column | None) -> list[Entry]:
     for number, cells, is_interrupted in _rows(table, subjects):
         follows = follows and not is_interrupted
         own = _own_cells(table, number, cells, previous if follows else 0)
-        language = _language(draft, cells[languages[0].place]) if languages else ""
+        language = _language(builder, cells[languages[0].place]) if languages else ""
         entry = Entry(
             number,
             cells[tags.place] if tags else "",
@@ -101,21 +101,21 @@ def entries_of(draft: Draft, table: Table, tags: Column | None) -> list[Entry]:
         withheld = table.sheet.withheld.get(number, set())
         previous, follows = number, False
         if any(is_unpublished(cells[column.place]) or is_no(cells[column.place]) for column in statuses):
-            draft.note("Rows whose status says that they are not for members are left out", row_name(table, number))
+            builder.note("Rows whose status says that they are not for members are left out", row_name(table, number))
         elif withheld & subjects and (not entry.questions or (tags and tags.place in withheld)):
             if entry.questions or entry.answers:
-                draft.note("Rows whose question or intent is left out are left out too", row_name(table, number))
+                builder.note("Rows whose question or intent is left out are left out too", row_name(table, number))
         elif not withheld and _is_a_heading(table, entry, cells, subjects, tags):
-            draft.note("Rows with no answer are taken for headings, and left out", next(filter(None, cells)))
+            builder.note("Rows with no answer are taken for headings, and left out", next(filter(None, cells)))
         elif shares_an_answer and not has_own_tag:
             entries[-1].questions += entry.questions
             _continue_answers(entries[-1], entry)
             follows = True
         elif is_a_lone_answer and number in table.after_a_gap:
-            draft.note("Answers with no question are left out", row_name(table, number))
+            builder.note("Answers with no question are left out", row_name(table, number))
         elif is_a_lone_answer and entry.follows and (entries[-1].answers or not tags):
             if _continue_answers(entries[-1], entry):
-                draft.note("Rows with only an answer go on with the answer above them", row_name(table, number))
+                builder.note("Rows with only an answer go on with the answer above them", row_name(table, number))
             follows = True
         elif entry.tag or entry.questions or entry.answers:
             if shares_an_answer:
@@ -193,11 +193,11 @@ def _questions(cells: list[str], columns: list[Column]) -> list[str]:
     return questions
 
 
-def _language(draft: Draft, cell: str) -> str:
+def _language(builder: FaqBuilder, cell: str) -> str:
     if not cell or cell == ANY_LANGUAGE_KEY:
         return ""
     code = language_named(cell) or language_code(cell)
     if LANGUAGE_CODE.fullmatch(code):
         return code
-    draft.note('Answers serve every language where theirs is not a code such as "en"', cell)
+    builder.note('Answers serve every language where theirs is not a code such as "en"', cell)
     return ""

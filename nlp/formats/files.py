@@ -67,18 +67,18 @@ def check_contents(sizes: list[int], name: str) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. A link stays a link, and permissions stay too."""
     target = path.resolve()
-    draft = target.with_name(f".myna-{secrets.token_hex(4)}.tmp")
+    unfinished = target.with_name(f".myna-{secrets.token_hex(4)}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("xb")
+        file = unfinished.open("xb")
         try:
             with file:
                 if target.is_file():
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, unfinished)
                 yield file
                 move_into_place(file, target)
         finally:
-            draft.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -10,7 +10,7 @@ from nlp.faq.documents import decode
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.faq.slots import PLACEHOLDER
-from nlp.formats.draft import Draft, as_paragraphs, list_of, object_at, objects_in, text_at, texts_in
+from nlp.formats.builder import FaqBuilder, as_paragraphs, list_of, object_at, objects_in, text_at, texts_in
 from nlp.formats.rasa_dialogue import actions_by_intent
 from nlp.formats.yaml_files import load_yaml
 
@@ -34,33 +34,33 @@ def project_files(files: dict[str, bytes]) -> dict[str, str]:
 
 def read_project(files: dict[str, str], name: str) -> Faq:
     documents = [document for path, text in files.items() for document in objects_in(load_yaml(text, path))]
-    draft = Draft()
+    builder = FaqBuilder()
 
     def section(key: str) -> list[dict[str, Any]]:
         return [item for document in documents for item in objects_in(document.get(key))]
 
     responses = {key: value for item in section("responses") for key, value in item.items()}
-    mentioned = _add_examples(draft, section("nlu"))
-    actions = actions_by_intent(draft, section("rules"), section("stories"), set(responses))
+    mentioned = _add_examples(builder, section("nlu"))
+    actions = actions_by_intent(builder, section("rules"), section("stories"), set(responses))
     used: set[str] = set()
-    for tag, entry in draft.intents.items():
+    for tag, entry in builder.intents.items():
         utterances = [action for action in actions.get(tag, ()) if action in responses]
-        messages = [_variations(draft, utterance, responses[utterance]) for utterance in utterances]
+        messages = [_variations(builder, utterance, responses[utterance]) for utterance in utterances]
         entry["responses"] = {ANY_LANGUAGE_KEY: as_paragraphs(messages)}
-        used.update(utterances, _add_slots(draft, tag, mentioned.get(tag, set()), responses))
+        used.update(utterances, _add_slots(builder, tag, mentioned.get(tag, set()), responses))
     for utterance in responses:
         if utterance not in used:
-            draft.note("Responses that no intent leads to directly are left out", utterance)
+            builder.note("Responses that no intent leads to directly are left out", utterance)
     for document in documents:
         for form in texts_in(document.get("forms")) or object_at(document, "forms"):
-            draft.note("Forms are left out", form)
+            builder.note("Forms are left out", form)
         for action in texts_in(document.get("actions")):
             if action not in responses and not action.startswith("utter_"):
-                draft.note("Custom actions are left out", action)
-    return draft.finish(name)
+                builder.note("Custom actions are left out", action)
+    return builder.finish(name)
 
 
-def _add_examples(draft: Draft, items: list[dict[str, Any]]) -> dict[str, set[str]]:
+def _add_examples(builder: FaqBuilder, items: list[dict[str, Any]]) -> dict[str, set[str]]:
     """Returns the entities that each intent's examples mention."""
     values: Values = {}
     synonyms: dict[str, list[str]] = {}
@@ -70,7 +70,7 @@ def _add_examples(draft: Draft, items: list[dict[str, Any]]) -> dict[str, set[st
         examples = _examples(item.get("examples"))
         if tag := text_at(item, "intent").strip():
             for example in examples:
-                draft.intent(tag)["patterns"].append(_ANNOTATION.sub(r"\g<text>", example))
+                builder.intent(tag)["patterns"].append(_ANNOTATION.sub(r"\g<text>", example))
                 for entity, value, text in _annotations(example):
                     values.setdefault(entity, {}).setdefault(value, []).extend({text} - {value})
                     mentioned.setdefault(tag, set()).add(entity)
@@ -83,12 +83,12 @@ def _add_examples(draft: Draft, items: list[dict[str, Any]]) -> dict[str, set[st
     entities: dict[str, dict[str, Any]] = {entity: {"values": found} for entity, found in values.items()}
     for entity, expressions in regexes.items():
         entities.setdefault(entity, {})["regex"] = "|".join(f"(?:{expression})" for expression in expressions)
-    _add_synonyms(draft, values, synonyms)
-    draft.top["entities"] = entities
+    _add_synonyms(builder, values, synonyms)
+    builder.top["entities"] = entities
     return mentioned
 
 
-def _add_synonyms(draft: Draft, values: Values, synonyms: dict[str, list[str]]) -> None:
+def _add_synonyms(builder: FaqBuilder, values: Values, synonyms: dict[str, list[str]]) -> None:
     """Rasa's synonyms belong to no entity, so each joins those that have its value or one of its spellings."""
     owners: dict[str, list[dict[str, list[str]]]] = {}
     for found in values.values():
@@ -100,7 +100,7 @@ def _add_synonyms(draft: Draft, values: Values, synonyms: dict[str, list[str]]) 
             absorbed = [text for spelling in spellings for text in (spelling, *found.pop(spelling, ()))]
             found.setdefault(value, []).extend(absorbed)
         if not entities:
-            draft.note("Synonyms of no entity's value are left out", value)
+            builder.note("Synonyms of no entity's value are left out", value)
 
 
 def _examples(value: Any) -> list[str]:
@@ -122,28 +122,28 @@ def _annotations(example: str) -> Iterator[tuple[str, str, str]]:
                 yield entity, text_at(mark, "value").strip() or text, text
 
 
-def _variations(draft: Draft, utterance: str, variations: Any) -> list[str]:
+def _variations(builder: FaqBuilder, utterance: str, variations: Any) -> list[str]:
     texts = texts_in(variations)
     for variation in objects_in(variations):
         if variation.get("condition") or variation.get("channel"):
-            draft.note("Variations for one condition or channel are left out", utterance)
+            builder.note("Variations for one condition or channel are left out", utterance)
             continue
         if variation.keys() - {"text", "image", "id", "metadata"}:
-            draft.note("Buttons and custom payloads are left out", utterance)
+            builder.note("Buttons and custom payloads are left out", utterance)
         texts += texts_in("\n".join(texts_in([variation.get("text"), variation.get("image")])))
     return texts
 
 
-def _add_slots(draft: Draft, tag: str, mentioned: set[str], responses: dict[str, Any]) -> list[str]:
+def _add_slots(builder: FaqBuilder, tag: str, mentioned: set[str], responses: dict[str, Any]) -> list[str]:
     """A slot for each entity that the intent's responses use. Returns the utterances that ask for them."""
-    entry, prompts = draft.intents[tag], []
+    entry, prompts = builder.intents[tag], []
     for name in dict.fromkeys(PLACEHOLDER.findall(" ".join(entry["responses"][ANY_LANGUAGE_KEY]))):
         if name == _ASKER:
             continue
         if name not in mentioned:
-            draft.note("Responses use slots that only Rasa could fill, so reword them", f"{tag}: {{{name}}}")
+            builder.note("Responses use slots that only Rasa could fill, so reword them", f"{tag}: {{{name}}}")
             continue
         prompts.append(utterance := f"utter_ask_{name}")
-        prompt = _variations(draft, utterance, responses.get(utterance))[:1]
+        prompt = _variations(builder, utterance, responses.get(utterance))[:1]
         entry.setdefault("slots", {})[name] = {"entity": name, "required": True, "prompt": prompt}
     return prompts

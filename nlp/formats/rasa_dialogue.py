@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nlp.formats.draft import Draft, objects_in, text_at
+from nlp.formats.builder import FaqBuilder, objects_in, text_at
 
 # What these get for an answer depends on the question before, even if there is only one story with them.
 _REPLY_TO_A_QUESTION = re.compile(r"affirm|deny|yes|no|confirm|inform|enter_data", re.IGNORECASE)
@@ -14,7 +14,7 @@ Actions = tuple[str, ...]
 
 
 def actions_by_intent(
-    draft: Draft, rules: list[dict[str, Any]], stories: list[dict[str, Any]], utterances: set[str]
+    builder: FaqBuilder, rules: list[dict[str, Any]], stories: list[dict[str, Any]], utterances: set[str]
 ) -> dict[str, Actions]:
     """From a rule, else a story's opening, else the response named after the intent, else later turns that agree."""
     found: dict[tuple[str, int], set[Actions]] = {}
@@ -25,7 +25,7 @@ def actions_by_intent(
                     for tag in tags:
                         found.setdefault((tag, rank if opens else _LATER), set()).add(actions)
     chosen = {}
-    for tag in draft.intents:
+    for tag in builder.intents:
         own: set[Actions] = {(f"utter_{tag}",)} if f"utter_{tag}" in utterances else set()
         ruled, opening, later = (found.get((tag, rank), set()) for rank in (_RULE, _OPENING, _LATER))
         usable_later = set() if _REPLY_TO_A_QUESTION.fullmatch(tag) else later
@@ -34,9 +34,9 @@ def actions_by_intent(
         ]
         chosen[tag] = next((actions for actions in agreed if not utterances.isdisjoint(actions)), ())
         if not chosen[tag] and any(not utterances.isdisjoint(actions) for actions in ruled | opening | later):
-            draft.note("Answers that depend on the conversation so far are left out", tag)
+            builder.note("Answers that depend on the conversation so far are left out", tag)
         if not utterances.issuperset(chosen[tag]):
-            draft.note("Check the answers of intents that also ran a form or custom action", tag)
+            builder.note("Check the answers of intents that also ran a form or custom action", tag)
     return chosen
 
 

@@ -12,8 +12,8 @@ from nlp.faq.documents import load_json
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.faq.writing import faq_as_json
+from nlp.formats.builder import FaqBuilder, tag_for
 from nlp.formats.columns import Column, ColumnChoice, letter_of
-from nlp.formats.draft import Draft, tag_for
 from nlp.formats.entries import Entry, entries_of, row_name, tag_column
 from nlp.formats.headings import ANSWER, CATEGORY, INTENT, LANGUAGE, ONLY_IN, QUESTION, SETTINGS, UNTIL
 from nlp.formats.tables import Table, read_tables
@@ -43,16 +43,16 @@ class SheetOptions:
 
 def read_spreadsheet(data: bytes, name: str, options: SheetOptions) -> Faq:
     tables, warnings = read_tables(data, name, _is_faq, "intent,question,answer", options.columns)
-    draft = Draft(warnings=warnings)
-    names = _Names(draft)
+    builder = FaqBuilder(warnings=warnings)
+    names = _Names(builder)
     for table in tables:
-        tags = tag_column(draft, table)
-        entries = entries_of(draft, table, tags)
-        _add_entries(draft, table, entries, tags, names)
-        _add_settings(draft, table, tags)
+        tags = tag_column(builder, table)
+        entries = entries_of(builder, table, tags)
+        _add_entries(builder, table, entries, tags, names)
+        _add_settings(builder, table, tags)
         if entries:
-            options.show(_layout(draft, table, tags, entries))
-    return draft.finish(name)
+            options.show(_layout(builder, table, tags, entries))
+    return builder.finish(name)
 
 
 def as_rows(faq: Faq) -> Iterator[tuple[str, ...]]:
@@ -86,7 +86,7 @@ def _is_faq(roles: set[str]) -> bool:
 class _Names:
     """Tags for the entries that have none."""
 
-    draft: Draft
+    builder: FaqBuilder
     _by_answer: dict[str, str] = field(default_factory=dict)
     _numbers: dict[str, Iterator[int]] = field(default_factory=dict)
 
@@ -97,16 +97,16 @@ class _Names:
         language, answer = entry.answers[0][0] or ANY_LANGUAGE_KEY, "\n".join(entry.answers[0][1])
         key = repr((entry.answers, entry.limits))
         if (first := self._by_answer.get(key, tag)) != tag:
-            self.draft.note("Questions with the same answer became one intent", first)
+            self.builder.note("Questions with the same answer became one intent", first)
             return first
-        if self.draft.intents.get(tag, {}).get("responses", {}).get(language, [answer]) != [answer]:
+        if self.builder.intents.get(tag, {}).get("responses", {}).get(language, [answer]) != [answer]:
             tag = f"{tag} ({next(self._numbers.setdefault(tag, count(2)))})"
         if len(answer.encode(errors="replace")) >= _TELLING_BYTES:
             self._by_answer[key] = tag
         return tag
 
 
-def _add_entries(draft: Draft, table: Table, entries: list[Entry], tags: Column | None, names: _Names) -> None:
+def _add_entries(builder: FaqBuilder, table: Table, entries: list[Entry], tags: Column | None, names: _Names) -> None:
     named = [entry.tag for entry in entries if entry.tag]
     # In such a sheet, an intent's name heads its rows. In any other, a blank is a row that nobody has labelled.
     names_stand_once = bool(named) and len(named) == len(set(named))
@@ -121,14 +121,14 @@ def _add_entries(draft: Draft, table: Table, entries: list[Entry], tags: Column 
         elif not tag and entry.questions and (entry.answers or not tags):
             tag = names.tag_of(entry)
             if tags:
-                draft.note("Rows without an intent became intents of their own", tag)
+                builder.note("Rows without an intent became intents of their own", tag)
         elif not tag:
             what = "Rows without an intent" if tags else "Answers with no question"
-            draft.note(f"{what} are left out", row_name(table, entry.number))
+            builder.note(f"{what} are left out", row_name(table, entry.number))
             continue
         # A question under one that has an answer but no intent is more likely unanswered than a rewording.
         above = tag if entry.tag or tag == above else ""
-        intent = draft.intent(tag)
+        intent = builder.intent(tag)
         intent["patterns"] += entry.questions
         for language, lines in entry.answers:
             intent["responses"].setdefault(language or ANY_LANGUAGE_KEY, []).append("\n".join(lines))
@@ -139,24 +139,24 @@ def _add_entries(draft: Draft, table: Table, entries: list[Entry], tags: Column 
             intent[key] = cell if intent.get(key, cell) == cell else f"{intent[key]} or {cell}"
 
 
-def _layout(draft: Draft, table: Table, tags: Column | None, entries: list[Entry]) -> Layout:
+def _layout(builder: FaqBuilder, table: Table, tags: Column | None, entries: list[Entry]) -> Layout:
     used = [column for column in table.columns if column.role not in ("", INTENT, CATEGORY) or column == tags]
     filled = {place for _, cells in table.rows for place, cell in enumerate(cells) if cell}
     for place in sorted(filled - {column.place for column in used}):
         is_headed = place < len(table.columns)
-        draft.note("Columns left out", table.columns[place].name if is_headed else f"column {letter_of(place)}")
+        builder.note("Columns left out", table.columns[place].name if is_headed else f"column {letter_of(place)}")
     sample = next((entry for entry in entries if entry.questions and entry.answers), entries[0])
     cells = next(cells for number, cells in table.rows if number == sample.number)
     taken = [(INTENT if column == tags else column.role, column, cells[column.place]) for column in used]
     return Layout(table.sheet.title, table.columns, [part for part in taken if part[0] != SETTINGS])
 
 
-def _add_settings(draft: Draft, table: Table, tags: Column | None) -> None:
+def _add_settings(builder: FaqBuilder, table: Table, tags: Column | None) -> None:
     cells_by_tag: dict[str, list[str]] = {}
     for column in table.having(SETTINGS)[:1]:
         for _, row in table.rows:
             tag = row[tags.place] if tags else ""
-            if row[column.place] and (not tag or tag in draft.intents):
+            if row[column.place] and (not tag or tag in builder.intents):
                 cells_by_tag.setdefault(tag, []).append(row[column.place])
     for tag, cells in cells_by_tag.items():
         place = f'The {SETTINGS} cell of "{tag}"' if tag else f"The {SETTINGS} cell without an intent"
@@ -165,5 +165,5 @@ def _add_settings(draft: Draft, table: Table, tags: Column | None) -> None:
         settings = load_json("".join(cells[:1] if copies else cells).encode(), place)
         if not isinstance(settings, dict):
             raise InputError(f"{place} should be empty, or as the export wrote it.")
-        entry = draft.intent(tag) if tag else draft.top
+        entry = builder.intent(tag) if tag else builder.top
         entry |= settings | entry

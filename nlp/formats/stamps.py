@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nlp.faq.documents import tidy_text
 from nlp.faq.intents import Faq, Intent
-from nlp.formats.draft import object_at, text_at
+from nlp.formats.builder import object_at, text_at
 
 STAMP_KEY = "myna_export"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from nlp.faq.checks import listed
 from nlp.faq.intents import ANY_LANGUAGE, Faq, Intent
-from nlp.formats.draft import text_at
+from nlp.formats.builder import text_at
 
 ORIGIN_KEY = "imported"
 

@@ -35,11 +35,11 @@ class Generator:
         recalled = [self.pairs[row][1] for row in rows]
         encode = self._pieces.encode
         source = source_of(encode(tidy(prompt)), [encode(reply) for reply in recalled], cosines)
-        drafts = search(self._encoder, self._decoder, source, meaning)
-        texts = [self._pieces.decode(draft.pieces) for draft in drafts]
-        chances = np.array([draft.log_chance / (len(draft.pieces) + 1) for draft in drafts])
+        candidates = search(self._encoder, self._decoder, source, meaning)
+        texts = [self._pieces.decode(candidate.pieces) for candidate in candidates]
+        chances = np.array([candidate.log_chance / (len(candidate.pieces) + 1) for candidate in candidates])
         weights = np.append(_shares(_TRUST_IN_CHANCE * chances), _shares(_TRUST_IN_COSINE * cosines))
-        # The likeliest draft is mostly the shortest and dullest, so take the one that the others bear out best.
+        # The likeliest candidate is mostly the shortest and dullest, so take the one that the others bear out best.
         return texts[int(np.argmax(_agreement(texts, [*texts, *recalled]) @ weights))]
 
     def nearest_reply(self, prompt: str) -> str:
@@ -57,14 +57,14 @@ def _shares(scores: np.ndarray) -> np.ndarray:
     return np.asarray(powers / powers.sum())
 
 
-def _agreement(drafts: Sequence[str], others: Sequence[str]) -> np.ndarray:
-    """The F2 score of each draft's character n-grams against each other text's."""
-    grams = {text: _ngrams(text) for text in {*drafts, *others}}
-    ours, theirs = [grams[text] for text in drafts], [grams[text] for text in others]
+def _agreement(candidates: Sequence[str], others: Sequence[str]) -> np.ndarray:
+    """The F2 score of each candidate's character n-grams against each other text's."""
+    grams = {text: _ngrams(text) for text in {*candidates, *others}}
+    ours, theirs = [grams[text] for text in candidates], [grams[text] for text in others]
     return np.array([[5 * len(one & other) / (len(one) + 4 * len(other)) for other in theirs] for one in ours])
 
 
 def _ngrams(text: str) -> set[tuple[str, int]]:
-    """Repeats are numbered, and case and punctuation count: a draft that lacks its full stop must lose."""
+    """Repeats are numbered, and case and punctuation count: a candidate that lacks its full stop must lose."""
     counts = Counter(text[start : start + size] for size in range(1, 5) for start in range(len(text) - size + 1))
     return {(gram, repeat) for gram, count in counts.items() for repeat in range(count)}

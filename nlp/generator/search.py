@@ -12,19 +12,21 @@ BEAM = 8
 _STUTTER_COST = 10
 
 
-class Draft(NamedTuple):
+class Candidate(NamedTuple):
     pieces: list[int]
     log_chance: float
 
 
-def search(encoder: InferenceSession, decoder: InferenceSession, source: Source, meaning: np.ndarray) -> list[Draft]:
+def search(
+    encoder: InferenceSession, decoder: InferenceSession, source: Source, meaning: np.ndarray
+) -> list[Candidate]:
     """The replies that were finished. Each one narrows the beam, so that short ones cannot crowd out the long."""
     inputs = {"source": source.pieces[None], "clues": source.clues[None], "meaning": meaning[None]}
     memory, prior, hidden, cell = encoder.run(None, inputs)
     written = np.full((1, 1), START, np.int32)
     runs = np.zeros((1, len(source.pieces)), np.int16)
     scores = np.zeros(1, np.float32)
-    drafts: list[Draft] = []
+    candidates: list[Candidate] = []
     while len(written) and written.shape[1] < MAX_PIECES:
         runs = extend_runs(runs, source.pieces[None], written[:, -1])
         inputs = {"written": written[:, -1:], "runs": run_kinds(runs)[:, None], "hidden": hidden, "cell": cell}
@@ -36,13 +38,13 @@ def search(encoder: InferenceSession, decoder: InferenceSession, source: Source,
         totals[:, [PAD, UNKNOWN, START, *([END] if written.shape[1] == 1 else [])]] = -np.inf
         totals[_stutters(written, source.pieces, is_whole(runs))] -= _STUTTER_COST
 
-        width = min(BEAM - len(drafts), int(np.isfinite(totals).sum()))
+        width = min(BEAM - len(candidates), int(np.isfinite(totals).sum()))
         parents, pieces = np.divmod(np.argpartition(totals, -width, axis=None)[-width:], totals.shape[1])
-        drafts += [Draft(written[row, 1:].tolist(), float(totals[row, END])) for row in parents[pieces == END]]
+        candidates += [Candidate(written[row, 1:].tolist(), float(totals[row, END])) for row in parents[pieces == END]]
         parents, pieces = parents[pieces != END], pieces[pieces != END]
         written = np.column_stack([written[parents], pieces.astype(np.int32)])
         scores, runs, hidden, cell = totals[parents, pieces], runs[parents], hidden[parents], cell[parents]
-    return drafts or [Draft(row[1:].tolist(), float(score)) for row, score in zip(written, scores, strict=True)]
+    return candidates or [Candidate(row[1:].tolist(), float(score)) for row, score in zip(written, scores, strict=True)]
 
 
 def _stutters(written: np.ndarray, source: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nlp.formats.draft import list_of, objects_in, text_at
+from nlp.formats.builder import list_of, objects_in, text_at
 from nlp.formats.pages.content import TOGGLE
 from nlp.formats.pages.sections import BOLD, Page, Section, read_html
 from nlp.formats.pages.wording import (

@@ -13,7 +13,7 @@ from nlp.faq.intents import Faq
 from nlp.faq.markup import CODE
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import verbatim
-from nlp.formats.draft import Draft, object_at, tag_for, text_at, texts_in
+from nlp.formats.builder import FaqBuilder, object_at, tag_for, text_at, texts_in
 from nlp.formats.pages.entries import Entry, entries_of
 from nlp.formats.pages.markdown import split_front_matter
 from nlp.formats.pages.sections import Section, read_html, read_markdown
@@ -35,19 +35,19 @@ def read_page(text: str, name: str, address: str = "", *, is_html: bool = False)
             'in a heading, in bold, after "Q:" or in a box that folds out, with its answer below.'
             + (" If the page loads its text by script, save it from your browser and import the file." * is_html)
         )
-    draft = Draft()
+    builder = FaqBuilder()
     for heading in left_out:
-        draft.note("These parts of the page do not look like questions, and are left out", heading)
-    _add_entries(draft, entries, name, page.address)
-    return draft.finish(name)
+        builder.note("These parts of the page do not look like questions, and are left out", heading)
+    _add_entries(builder, entries, name, page.address)
+    return builder.finish(name)
 
 
 def read_answer_files(files: dict[str, bytes], name: str, address: str = "") -> Faq:
     """`address` is where the folder is published."""
-    draft = Draft()
+    builder = FaqBuilder()
     for path, data in files.items():
         file_address = address and urljoin(f"{address.rstrip('/')}/", quote(path))
-        keys, text = split_front_matter(tidy_text(decode(data, path, draft.warnings.append)), path)
+        keys, text = split_front_matter(tidy_text(decode(data, path, builder.warnings.append)), path)
         embed = object_at(keys, "embed")
         title = text_at(keys, "title") or text_at(embed, "title") or text_at(keys, "question")
         # A tag is written for chat, where each line break counts, unless its lines break in the middle of sentences.
@@ -55,15 +55,15 @@ def read_answer_files(files: dict[str, bytes], name: str, address: str = "") -> 
         page = read_markdown(text or text_at(embed, "description"), path, file_address, keep_lines=not is_wrapped)
         heading, answer = _titled(page.body, title)
         if names_an_faq(heading) and (entries := entries_of(replace(page, title=heading), path)[0])[1:]:
-            _add_entries(draft, entries, name, file_address)
+            _add_entries(builder, entries, name, file_address)
             continue
         file = PurePosixPath(path).with_suffix("")
         file = file.parent if file.name in ("index", "_index") and file.parent.name else file
         words = re.sub(r"[-_\s]+", " ", re.sub(r"^\d+[-_]", "", file.name)).strip()
         aliases = [alias for key in _ALIAS_KEYS for item in texts_in(keys.get(key)) for alias in _aliases(item)]
         entry = Entry(heading or words, answer)
-        _add(draft, tag_for(file.as_posix()), entry, name, file_address, (words, *aliases))
-    return draft.finish(name)
+        _add(builder, tag_for(file.as_posix()), entry, name, file_address, (words, *aliases))
+    return builder.finish(name)
 
 
 def _titled(body: Section, title: str) -> tuple[str, str]:
@@ -80,7 +80,7 @@ def _aliases(text: str) -> list[str]:
     return [name if " " in name.strip() else re.sub(r"[-_/]+", " ", name) for name in names]
 
 
-def _add_entries(draft: Draft, entries: list[Entry], name: str, address: str) -> None:
+def _add_entries(builder: FaqBuilder, entries: list[Entry], name: str, address: str) -> None:
     distinct = {(entry.question, entry.answer): entry for entry in entries}.values()
     asked = Counter(entry.question for entry in distinct if entry.answer)
     for entry in distinct:
@@ -88,22 +88,24 @@ def _add_entries(draft: Draft, entries: list[Entry], name: str, address: str) ->
             continue
         if asked[entry.question] > 1 and entry.category:
             entry = replace(entry, question=f"{entry.category}: {entry.question}")
-        _add(draft, tag_for(entry.question), entry, name, address)
+        _add(builder, tag_for(entry.question), entry, name, address)
 
 
-def _add(draft: Draft, name: str, entry: Entry, source: str, address: str, aliases: tuple[str, ...] = ()) -> None:
+def _add(
+    builder: FaqBuilder, name: str, entry: Entry, source: str, address: str, aliases: tuple[str, ...] = ()
+) -> None:
     if not entry.answer:
-        draft.note("These have no answer, and are left out", entry.question)
+        builder.note("These have no answer, and are left out", entry.question)
         return
     tag, number = name, 1
-    while tag in draft.intents or tag == OFF_TOPIC:
+    while tag in builder.intents or tag == OFF_TOPIC:
         number += 1
         tag = f"{name} ({number})"
-    answer = verbatim(_RELATIVE_LINK.sub(lambda link: _reported(draft, link), entry.answer))
+    answer = verbatim(_RELATIVE_LINK.sub(lambda link: _reported(builder, link), entry.answer))
     if len(answer) > MAX_RESPONSE_LENGTH:
         answer = _shortened(answer, address and urljoin(address, f"#{quote(entry.anchor)}"))
-        draft.note(f"Answers over the limit of {MAX_RESPONSE_LENGTH:,} characters lose their end, so split them", tag)
-    draft.intent(tag).update(
+        builder.note(f"Answers over the limit of {MAX_RESPONSE_LENGTH:,} characters lose their end, so split them", tag)
+    builder.intent(tag).update(
         {ORIGIN_KEY: origin(source, answer)},
         title=entry.question,
         patterns=[
@@ -115,10 +117,10 @@ def _add(draft: Draft, name: str, entry: Entry, source: str, address: str, alias
     )
 
 
-def _reported(draft: Draft, link: re.Match[str]) -> str:
+def _reported(builder: FaqBuilder, link: re.Match[str]) -> str:
     if not link["address"]:
         return link[0]
-    draft.note(
+    builder.note(
         "These relative links will not work in chat until you import again with the page's address (--base-url)",
         link["address"],
     )

@@ -14,7 +14,7 @@ _MAX_TAG_LENGTH = 60
 
 
 @dataclass
-class Draft:
+class FaqBuilder:
     """In the shape of an intents file, so that every format passes the checks of that file's reader."""
 
     intents: dict[str, dict[str, Any]] = field(default_factory=dict)
