@@ -13,11 +13,11 @@ _PAGE = "📄"
 
 
 def quote(library: Library, question: str, passage: Passage, words: Words) -> Markdown:
-    return paragraphs(words("documents.quote", place=place_of(passage)), library.excerpt(question, passage))
+    return paragraphs(words("documents.quote", place=_citation(passage)), library.excerpt(question, passage))
 
 
 def offer(pages: Sequence[Passage], words: Words) -> Markdown:
-    listed = (f"{_PAGE} **{number}** · {place_of(page)}" for number, page in enumerate(pages, 1))
+    listed = (f"{_PAGE} **{number}** · {_citation(page)}" for number, page in enumerate(pages, 1))
     return lines([words("documents.offer"), *listed]) if pages else Markdown()
 
 
@@ -27,7 +27,7 @@ def page_buttons(pages: Sequence[Passage], message_id: int | None) -> list[list[
     return [row] if row and message_id else []
 
 
-def place_of(passage: Passage) -> Markdown:
+def _citation(passage: Passage) -> Markdown:
     """The page and heading, with a link, or else with the file's name."""
     place = escape(shorten(passage.place, 140))
     if not passage.link or len(passage.link) > 300:

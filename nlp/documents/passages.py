@@ -53,9 +53,9 @@ class Passage:
 
 def passages_of(file: File, base_url: str = "") -> list[Passage]:
     """Raises InputError for a file that is broken."""
-    from nlp.documents.reading import read_page
+    from nlp.documents.parsing import parse_file
 
-    page = read_page(file)
+    page = parse_file(file)
     address = file.address or published(file.name, base_url)
     first = next(iter(page.body.children), None)
     is_titled = (

@@ -35,7 +35,7 @@ _UNKNOWN = re.compile(
 )
 
 
-class Reading(NamedTuple):
+class Parsed(NamedTuple):
     rows: list[Example]
     unknown: list[str]
     """What stood in place of a tag in the rows that name no intent, once for each row."""
@@ -72,7 +72,7 @@ class _Row(NamedTuple):
     """As in "Tell me if you want more, thanks"."""
 
 
-def read_reply(reply: str, faq: Faq) -> Reading:
+def read_reply(reply: str, faq: Faq) -> Parsed:
     names = _Names(faq)
     # A slash command's argument has spaces for its line ends.
     reply = _THINKING.sub("", reply if "\n" in reply.strip() else _JOINED_ROWS.sub(r"\1\n", reply))
@@ -86,7 +86,7 @@ def read_reply(reply: str, faq: Faq) -> Reading:
         if not all(row.like_prose and (not row.known or (strict and not block[1:])) for row in block)
         for row in block
     ]
-    return Reading(
+    return Parsed(
         [Example(row.text, row.tag) for row in rows if row.known and normalise(row.text)],
         [row.tag for row in rows if not row.known],
     )

@@ -76,13 +76,13 @@ def entity_named(name: str, declared: Mapping[str, Entity]) -> Entity:
     return declared.get(name) or (_Numbers(examples=("2", "10", "35", "500")) if name == NUMBER else Entity())
 
 
-def tidy(text: str) -> str:
+def standardise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.encode(errors="ignore").decode()).split())
 
 
 def fold(text: str) -> str:
-    """Lower case, with each letter of a tidy text staying in its place."""
-    return tidy(text).replace("İ", "i").lower()
+    """Lower case, with each letter of a standardised text staying in its place."""
+    return standardise(text).replace("İ", "i").lower()
 
 
 @lru_cache(maxsize=256)

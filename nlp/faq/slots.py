@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from nlp.faq.entities import TEXT, UNSPACED, Mention, entity_named, fold, tidy
+from nlp.faq.entities import TEXT, UNSPACED, Mention, entity_named, fold, standardise
 from nlp.language import in_language, languages
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def extract(faq: Faq, intent: Intent, text: str, asked: str = "") -> dict[str, s
     """The slot values that a message gives. `asked` is the slot that the bot has just asked for."""
     if not intent.slots:
         return {}
-    text = tidy(text)
+    text = standardise(text)
     if asked in intent.slots and _is_free_text(faq, intent.slots[asked]):
         return {asked: text} if text else {}
     folded = fold(text)

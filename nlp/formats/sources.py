@@ -85,7 +85,7 @@ def _read_file(data: bytes, name: str, base_url: str, sheets: SheetOptions) -> F
 
 
 def _read_page(read: Callable[[Warn], str], name: str, address: str, is_html: bool) -> Faq:
-    from nlp.formats.pages.reading import read_page
+    from nlp.formats.pages.faq import read_page
 
     warnings: list[str] = []
     text = read(warnings.append)
@@ -107,7 +107,7 @@ def _read_folder(read: Callable[[_Wanted], dict[str, bytes]], name: str, base_ur
     if rasa_files := rasa.project_files({path: data for path, data in files.items() if path.lower().endswith(_YAML)}):
         return rasa.read_project(rasa_files, name)
     if (answers := files_that(_is_an_answer)) and not any(map(_RASA_1.search, answers.values())):
-        from nlp.formats.pages.reading import read_answer_files
+        from nlp.formats.pages.faq import read_answer_files
 
         return read_answer_files(answers, name, base_url)
     raise InputError(

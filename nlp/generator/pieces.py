@@ -12,7 +12,7 @@ MAX_CHARACTERS = 500
 _MERGES = 3000
 
 
-def tidy(text: str) -> str:
+def as_line(text: str) -> str:
     """One line of at most MAX_CHARACTERS, spelled alike however it was typed."""
     storable = text[: 4 * MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", "")
     return " ".join(unicodedata.normalize("NFC", storable).split())[:MAX_CHARACTERS]
@@ -25,7 +25,7 @@ class Pieces:
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
-        """Every character of these tidy texts, and their most frequent sequences."""
+        """Every character of these lines, and their most frequent sequences."""
         model = io.BytesIO()
         SentencePieceTrainer.train(
             sentence_iterator=iter(texts),
@@ -53,4 +53,4 @@ class Pieces:
         return [START, *self._processor.encode(text), END]
 
     def decode(self, ids: Sequence[int]) -> str:
-        return tidy(self._processor.decode(list(ids)))
+        return as_line(self._processor.decode(list(ids)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nlp.errors import InputError
 from nlp.generator.archive import TRAIN_AGAIN, Archive
-from nlp.generator.pieces import Pieces, tidy
+from nlp.generator.pieces import Pieces, as_line
 from nlp.generator.recall import Neighbours, encoder_named, features
 from nlp.generator.search import search
 from nlp.generator.sources import NEIGHBOURS, source_of
@@ -34,7 +34,7 @@ class Generator:
         meaning, (rows, cosines) = self._recalled(prompt)
         recalled = [self.pairs[row][1] for row in rows]
         encode = self._pieces.encode
-        source = source_of(encode(tidy(prompt)), [encode(reply) for reply in recalled], cosines)
+        source = source_of(encode(as_line(prompt)), [encode(reply) for reply in recalled], cosines)
         candidates = search(self._encoder, self._decoder, source, meaning)
         texts = [self._pieces.decode(candidate.pieces) for candidate in candidates]
         chances = np.array([candidate.log_chance / (len(candidate.pieces) + 1) for candidate in candidates])
@@ -48,7 +48,7 @@ class Generator:
         return self.pairs[int(neighbours.rows[0])][1]
 
     def _recalled(self, prompt: str) -> tuple[np.ndarray, Neighbours]:
-        [meaning] = self._recall.place(features(self._sentences, [tidy(prompt)]))
+        [meaning] = self._recall.place(features(self._sentences, [as_line(prompt)]))
         return meaning, self._recall.nearest(meaning, NEIGHBOURS)
 
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from nlp.extras import import_extra
-from nlp.generator.pieces import tidy
+from nlp.generator.pieces import as_line
 from nlp.generator.replying import Generator
 from nlp.text import normalise
 
@@ -37,7 +37,7 @@ class Scorer:
         sacrebleu, rouge = (
             import_extra(name, "generator", "Scoring replies") for name in ("sacrebleu", "rouge_score.rouge_scorer")
         )
-        self._references = [tidy(reference) for reference in references]
+        self._references = [as_line(reference) for reference in references]
         self._bleu = sacrebleu.BLEU(tokenize="char", force=True, references=[self._references])
         self._chrf = sacrebleu.CHRF(references=[self._references])
         # Its own tokenizer keeps nothing but a to z and digits.

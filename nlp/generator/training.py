@@ -11,7 +11,7 @@ from nlp.errors import InputError
 from nlp.generator.archive import FORMAT, Archive
 from nlp.generator.fitting import Checkpoint, Lesson, fit, usual_epochs
 from nlp.generator.network import build
-from nlp.generator.pieces import MAX_CHARACTERS, Pieces, tidy
+from nlp.generator.pieces import MAX_CHARACTERS, Pieces, as_line
 from nlp.generator.recall import Neighbours, Recall, encoder_named, features
 from nlp.generator.sources import MAX_PIECES, NEIGHBOURS, source_of
 from nlp.models.backend import keras, to_onnx
@@ -70,7 +70,7 @@ def _drills(lessons: Sequence[Lesson], neighbours: Sequence[Neighbours]) -> list
 def _usable(pairs: Sequence[tuple[str, str]], progress: Callable[[str], None]) -> tuple[Pieces, list[tuple[str, str]]]:
     if len(pairs) > MAX_PAIRS:
         raise InputError(f"There are {len(pairs):,} pairs, and the limit is {MAX_PAIRS:,}. Train on a part of them.")
-    tidied = [pair for prompt, reply in pairs if all(pair := (tidy(prompt), tidy(reply)))]
+    tidied = [pair for prompt, reply in pairs if all(pair := (as_line(prompt), as_line(reply)))]
     if not tidied:
         raise InputError("There is no pair with both a prompt and a reply.")
     pieces = Pieces.learn([text for pair in tidied for text in pair])

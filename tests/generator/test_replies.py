@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nlp.errors import InputError
 from nlp.generator import archive
 from nlp.generator.archive import Archive
-from nlp.generator.pieces import END, START, Pieces, tidy
+from nlp.generator.pieces import END, START, Pieces, as_line
 from nlp.generator.replying import Generator
 from nlp.generator.scoring import Scorer
 from nlp.generator.search import search
@@ -27,7 +27,7 @@ def test_any_prompt_gets_one_line(generator, prompt):
     assert len(generator.reply(prompt).splitlines()) == 1
 
 
-@given(st.lists(st.text("ab é한글，好😀\n", min_size=1).map(tidy).filter(bool), min_size=1, max_size=4))
+@given(st.lists(st.text("ab é한글，好😀\n", min_size=1).map(as_line).filter(bool), min_size=1, max_size=4))
 def test_pieces_spell_their_texts_exactly(texts):
     pieces = Pieces.learn(texts)
     assert [pieces.decode(pieces.encode(text)) for text in texts] == texts

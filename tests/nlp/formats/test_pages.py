@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nlp.errors import InputError
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
-from nlp.formats.pages.reading import read_page
+from nlp.formats.pages.faq import read_page
 from nlp.formats.pages.sections import read_markdown
 from tests.nlp.faq.samples import quick, strings_of
 

@@ -23,7 +23,7 @@ _PARAGRAPH_GAP = 1.2
 """Of the usual distance between lines."""
 
 
-def read_page(file: File) -> Page:
+def parse_file(file: File) -> Page:
     """Raises InputError for a file that is broken."""
     if file.kind == "pdf":
         return read_html(_pdf_as_html(file.data, file.name), file.name, file.address)
