@@ -17,7 +17,7 @@ from nlp.features.ngrams import sketch
 from nlp.features.posts import post_likeness, questions, views, width
 from nlp.features.tidying import is_asking, tidy
 from nlp.guess import Guess
-from nlp.labelling.lookup import LookUp, explained, supported
+from nlp.lookup import LookUp, explained, supported
 from nlp.models import Reading, load_kind
 from nlp.models.semantic.encoders import Encoders
 from nlp.runtime import open_session

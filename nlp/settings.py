@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from nlp.encoder.specs import MULTILINGUAL
+from nlp.encoder.specs import NO_ENCODER as NO_ENCODER
 
 DEFAULT_ENCODER = MULTILINGUAL.name
-NO_ENCODER = "none"
 
 Caution = Literal["low", "normal", "high"]
 KindName = Literal["semantic", "pooled", "lstm", "cnn"]

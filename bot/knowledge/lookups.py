@@ -15,7 +15,7 @@ from bot.store import label_vectors, labels, models
 from bot.store.database import Database
 from bot.store.models import TrainingExample
 from nlp.examples import OFF_TOPIC
-from nlp.labelling.lookup import Label, LabelLookup, LabelVectors
+from nlp.lookup import Label, LabelLookup, LabelVectors
 from nlp.vectors import Frozen
 
 if TYPE_CHECKING:

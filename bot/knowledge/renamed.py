@@ -7,7 +7,7 @@ from dataclasses import replace
 from nlp.classifier import Classifier
 from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
-from nlp.labelling.lookup import LookUp
+from nlp.lookup import LookUp
 from nlp.settings import ModelSettings
 from nlp.vectors import Frozen
 

@@ -15,7 +15,7 @@ from nlp.text import normalise
 
 if TYPE_CHECKING:
     from bot.knowledge.renamed import RenamedClassifier
-    from nlp.labelling.lookup import LabelLookup
+    from nlp.lookup import LabelLookup
 
 
 class Model(NamedTuple):

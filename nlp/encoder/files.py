@@ -8,9 +8,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from nlp.encoder.conversion import SOURCES, WEIGHTS, convert
-from nlp.encoder.specs import EncoderSpec, spec_of
+from nlp.encoder.specs import NO_ENCODER, EncoderSpec, spec_of
 from nlp.errors import InputError
-from nlp.settings import NO_ENCODER
 
 _CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""

@@ -5,6 +5,9 @@ from typing import Literal
 
 Pooling = Literal["mean", "first"]
 
+NO_ENCODER = "none"
+"""In place of an encoder's name."""
+
 
 @dataclass(frozen=True)
 class EncoderSpec:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
-from nlp.labelling.lookup import Neighbour, support_of
+from nlp.lookup import Neighbour, support_of
 
 
 class _Scale(NamedTuple):

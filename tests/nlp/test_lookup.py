@@ -5,7 +5,7 @@ import pytest
 
 from nlp.examples import OFF_TOPIC
 from nlp.labelling.label_noise import rival_of
-from nlp.labelling.lookup import Label, LabelLookup, LabelVectors
+from nlp.lookup import Label, LabelLookup, LabelVectors
 from nlp.vectors import Frozen
 from tests.nlp.shop import model
 
