@@ -95,7 +95,7 @@ def written_at(moment: datetime) -> float:
     return seconds if time() - seconds < 2 * DAY else 0
 
 
-class BackgroundTasks:
+class TaskSet:
     """Tasks that nothing waits for."""
 
     def __init__(self) -> None:
@@ -112,7 +112,7 @@ class BackgroundTasks:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
 
-async def hand_over(core: Core, events: Sequence[Event]) -> None:
+async def commit_events(core: Core, events: Sequence[Event]) -> None:
     """A full disk or a locked database may pass too, and until then the events must not count as received."""
     try:
         await core.receive(events)

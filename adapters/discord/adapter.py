@@ -30,7 +30,7 @@ from adapters.base import (
 from adapters.discord import events
 from adapters.discord.internals import Shard, new_client
 from adapters.discord.sending import Sender, sorting_errors
-from adapters.network import BackgroundTasks, Transient, hand_over, wait_out
+from adapters.network import TaskSet, Transient, commit_events, wait_out
 from adapters.pacing import Pace
 from adapters.settings import DiscordSettings
 
@@ -63,7 +63,7 @@ class DiscordAdapter:
         self._settings = settings
         self._client: discord.Client | None = None
         self._shards: dict[int, Shard] = {}
-        self._tasks = BackgroundTasks()
+        self._tasks = TaskSet()
         self._backlog: list[Event] = []
         self._waiting: dict[int, deque[discord.Message]] = {}
         """By channel, the messages behind one that needs something looked up."""
@@ -253,7 +253,7 @@ class DiscordAdapter:
 
     async def _commit_batch(self) -> None:
         batch = self._backlog[:_BATCH]
-        await hand_over(self._core, batch)
+        await commit_events(self._core, batch)
         del self._backlog[: len(batch)]
         self._room.set()
         if not self._backlog:

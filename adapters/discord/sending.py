@@ -46,7 +46,7 @@ _NOBODY = discord.AllowedMentions.none()
 
 
 @dataclass(frozen=True)
-class _Message:
+class _Part:
     """One message of a reply."""
 
     content: str = ""
@@ -94,7 +94,7 @@ class Sender:
         # Until it is edited or deleted, a deferred command shows that the bot is thinking.
         thinking, results = event.kind == "command", []
         for reply in replies:
-            parts = _messages(reply)
+            parts = _parts(reply)
             hidden = "hidden" in event.route or (reply.mode == "private" and not event.chat.private)
             toast = event.kind == "press" and reply.mode == "toast"
             with delivering(discord.HTTPException) as sent:
@@ -118,11 +118,11 @@ class Sender:
 
     async def post(self, to: Chat | Person, reply: Reply, quoting: str) -> list[BotMessage]:
         with delivering(discord.HTTPException) as sent:
-            await self._post(sent, to, _messages(reply), quoting)
+            await self._post(sent, to, _parts(reply), quoting)
         return sent
 
     async def rewrite(self, message: BotMessage, reply: Reply) -> list[BotMessage]:
-        first, *others = _messages(reply) or [_Message(buttons=reply.buttons)]
+        first, *others = _parts(reply) or [_Part(buttons=reply.buttons)]
         with delivering(discord.HTTPException) as sent:
             await self.request(lambda: self._message(message).edit(**first.to_edit()))
             sent.append(message)
@@ -143,7 +143,7 @@ class Sender:
     def _message(self, message: BotMessage) -> discord.PartialMessage:
         return self._client.get_partial_messageable(int(message.chat.id)).get_partial_message(int(message.id))
 
-    async def _post(self, sent: list[BotMessage], to: Chat | Person, parts: Sequence[_Message], quoting: str) -> None:
+    async def _post(self, sent: list[BotMessage], to: Chat | Person, parts: Sequence[_Part], quoting: str) -> None:
         if isinstance(to, Person):
             user = discord.Object(to.id)
             to = Chat(str((await self.request(lambda: self._client.create_dm(user))).id))
@@ -157,7 +157,7 @@ class Sender:
                 raise
             quoting = ""
 
-    async def _create(self, chat: Chat, part: _Message, quoting: str) -> BotMessage:
+    async def _create(self, chat: Chat, part: _Part, quoting: str) -> BotMessage:
         channel = self._client.get_partial_messageable(int(chat.id))
         # With the same nonce, a request that is repeated after a time-out still makes one message.
         options: Json = {"nonce": secrets.token_hex(12)}
@@ -178,7 +178,7 @@ class Sender:
         hook: discord.Webhook,
         event: Event,
         reply: Reply,
-        parts: list[_Message],
+        parts: list[_Part],
         *,
         hidden: bool,
         thinking: bool,
@@ -193,7 +193,7 @@ class Sender:
 
         rewrites = event.kind == "press" and reply.mode == "replace"
         if rewrites or (thinking and parts and hidden == ("hidden" in event.route)):
-            first = parts[0] if parts else _Message(buttons=reply.buttons)
+            first = parts[0] if parts else _Part(buttons=reply.buttons)
             await deliver(lambda: hook.edit_message(ORIGINAL, **first.to_edit()))
         elif thinking and parts:  # The first follow-up would take the public message's place, and be public.
             await self.request(lambda: hook.delete_message(ORIGINAL), by_token=True)
@@ -220,11 +220,11 @@ def sorting_errors(*, by_token: bool = False) -> Iterator[None]:
         raise Transient(http.describe(error)) from None
 
 
-def _messages(reply: Reply) -> list[_Message]:
+def _parts(reply: Reply) -> list[_Part]:
     """Pings go with the first message, and the files and buttons with the last."""
-    parts = [_Message(content) for content in render(reply)]
+    parts = [_Part(content) for content in render(reply)]
     for start in range(0, len(reply.files), _MOST_FILES):
-        carrier = parts.pop() if parts and not start else _Message()
+        carrier = parts.pop() if parts and not start else _Part()
         parts.append(replace(carrier, files=reply.files[start : start + _MOST_FILES]))
     if parts and (reply.ping_role or reply.ping_person):
         roles = [discord.Object(reply.ping_role)] if reply.ping_role else []

@@ -32,7 +32,7 @@ from adapters.base import (
     Status,
     Undeliverable,
 )
-from adapters.network import DAY, BackgroundTasks, Json, Transient, hand_over, wait_out
+from adapters.network import DAY, Json, TaskSet, Transient, commit_events, wait_out
 from adapters.settings import TelegramSettings
 from adapters.telegram.client import LONG_POLL, UPDATES, connect, sorting_errors
 from adapters.telegram.events import PLATFORM, Reader, belongs, deafness, person
@@ -57,7 +57,7 @@ class TelegramAdapter:
         self._me: User | None = None
         self._bot: Bot | None = None
         self._healthy = False
-        self._tasks = BackgroundTasks()
+        self._tasks = TaskSet()
         self._arrivals: dict[str, Event] = {}
         """Those that wait for `MIGRATION_WAIT`, by chat."""
         self._migrated: set[str] = set()
@@ -208,7 +208,7 @@ class TelegramAdapter:
         if any(event.alias for event in events):
             events = await asyncio.gather(*map(self._with_true_alias, events))
         if events:
-            await hand_over(self._core, events)
+            await commit_events(self._core, events)
             self._menu.refresh(event.sender.id for event in events if event.chat.private)
 
     def _unless_migration(self, event: Event) -> Event | None:
@@ -233,7 +233,7 @@ class TelegramAdapter:
     async def _arrive_later(self, chat: str) -> None:
         await asyncio.sleep(MIGRATION_WAIT)
         if event := self._arrivals.pop(chat, None):
-            await wait_out("Telegram", partial(hand_over, self._core, [event]))
+            await wait_out("Telegram", partial(commit_events, self._core, [event]))
 
     async def _with_true_alias(self, event: Event) -> Event:
         """A press names the real user, even of an admin whose messages come from the group or from their channel."""

@@ -13,7 +13,7 @@ from telegram.error import BadRequest, ChatMigrated, TelegramError
 
 from adapters.base import BotMessage, Chat, Core, Event, File, Reply, SetupError, Undeliverable, well_formed
 from adapters.markup import plain
-from adapters.network import BackgroundTasks, Json, delivering, persist
+from adapters.network import Json, TaskSet, delivering, persist
 from adapters.pacing import ChatPaces, Pace
 from adapters.splitting import shorten
 from adapters.telegram.client import sorting_errors
@@ -169,7 +169,7 @@ def _unless(harmless: str) -> Iterator[None]:
 class Menu:
     """Members see their commands, and staff see all of them in their private chat. Commands work without it."""
 
-    def __init__(self, bot: Bot, sender: Sender, core: Core, tasks: BackgroundTasks) -> None:
+    def __init__(self, bot: Bot, sender: Sender, core: Core, tasks: TaskSet) -> None:
         self._bot, self._sender, self._core, self._tasks = bot, sender, core, tasks
         self._staff: set[str] = set()
 
