@@ -83,9 +83,8 @@ class Library:
 
     def progress(self) -> str | None:
         """The last step of the indexing that runs in any process, if one does."""
-        with self._db.lock("indexing", wait=False) as free:
-            if free and not self._running.locked():
-                return None
+        if not self._db.is_locked("indexing") and not self._running.locked():
+            return None
         with self._db.read() as connection:
             return records.INDEXING_STEP.get(connection) or ""
 

@@ -95,6 +95,11 @@ class Database:
         with held:
             yield True
 
+    def is_locked(self, name: str) -> bool:
+        """It looks by taking the lock for a moment."""
+        with self.lock(name, wait=False) as free:
+            return not free
+
     def scrub(self, *, thoroughly: bool = False) -> bool:
         """Clears deleted rows out of the places in SQLite's files that `secure_delete` does not reach.
 

@@ -76,8 +76,7 @@ class Drafter:
         return count
 
     def is_drafting(self) -> bool:
-        with self._kb.db.lock("drafting", wait=False) as free:
-            return not free
+        return self._kb.db.is_locked("drafting")
 
     def draft_if_due(self) -> None:
         """For new and changed intents. After a failure the admins are told, and the next try waits."""

@@ -75,7 +75,7 @@ def forget(kb: KnowledgeBase, settings: Settings, person: str, request: Event | 
         retrain = _is_tainted(connection)
         _note_stray_copies(connection)
     trains = any(message.rewording or may_train(settings, message) for message in labelled)
-    retrain = retrain or (trains and _is_training(kb.db))
+    retrain = retrain or (trains and kb.db.is_locked("training"))
     cleared = scrub(kb.db, asked=True)
     return Erasure(erased, retrain, "now" if cleared else "soon" if kb.db.size <= SMALL_FILE else "today", unreached)
 
@@ -85,7 +85,7 @@ def scrub(db: Database, *, asked: bool = False) -> bool:
     with _scrubbing:
         with db.read() as connection:
             note = state.get(connection, "unscrubbed")
-            unlearning = bool(note) and (_is_tainted(connection) or _is_training(db))
+            unlearning = bool(note) and (_is_tainted(connection) or db.is_locked("training"))
             quiet = time.time() - event_queue.last_arrival(connection) > QUIET
         if not note or (unlearning and not asked):
             return not note
@@ -160,11 +160,6 @@ def _erase_from_copy(file: Path, settings: Settings, person: str) -> bool:
 
 def _is_tainted(connection: Connection) -> bool:
     return any(version.tainted for version in models.versions(connection))
-
-
-def _is_training(db: Database) -> bool:
-    with db.lock("training", wait=False) as free:
-        return not free
 
 
 def _note_stray_copies(connection: Connection) -> None:

@@ -76,8 +76,7 @@ class Trainer:
         return True
 
     def is_training(self) -> bool:
-        with self._kb.db.lock("training", wait=False) as free:
-            return not free or self.running.locked()
+        return self._kb.db.is_locked("training") or self.running.locked()
 
     def roll_back(self, expected: int | None = None) -> Rollback:
         """Not during a training, whose model would take the restored one's place."""
