@@ -33,7 +33,7 @@ class Myna:
     def __init__(self, settings: Settings, platforms: Platforms | None = None) -> None:
         self.settings = settings
         self.catalogue = Catalogue(settings.locales)
-        self.db = Database(settings.data_dir, settings.database_url.get_secret_value())
+        self.db = Database.of(settings)
         self.kb = KnowledgeBase(self.db, settings.model, matched_exactly(settings))
         self.platforms = platforms or Platforms()
         self.tasks = BackgroundTasks()

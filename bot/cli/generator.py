@@ -100,5 +100,5 @@ def _opened(context: typer.Context) -> Iterator[tuple[Database, Settings]]:
     from bot.store.database import Database
 
     settings = read_settings(context)
-    with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+    with closing(Database.of(settings)) as db:
         yield db, settings

@@ -29,7 +29,7 @@ def search(
         raise UserError(
             'There are no documents yet. Name them in config.toml under [documents], as sources = ["docs"].'
         )
-    with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+    with closing(Database.of(settings)) as db:
         library = Library(db, settings, BackgroundTasks())
         library.index_here(lambda step: say(one_line(step)))
         if library.search("") is None:

@@ -78,7 +78,7 @@ def move_to_postgresql(settings: Settings, tell: Tell, *, replace: bool) -> None
     with (
         closing(Database(settings.data_dir)) as source,
         while_stopped(source),
-        closing(Database(settings.data_dir, url)) as target,
+        closing(Database.of(settings)) as target,
         while_stopped(target),
     ):
         _make_room(settings, target, tell, replace=replace)
@@ -104,10 +104,9 @@ def _unpacked(file: Path, folder: Path) -> Database:
 
 def _usable(settings: Settings, tell: Tell, *, replace: bool) -> Database:
     """The database, or a new one in place of a damaged one."""
-    url = settings.database_url.get_secret_value()
     db = None
     try:
-        db = Database(settings.data_dir, url)
+        db = Database.of(settings)
         if db.is_sound():
             return db
     except DatabaseError as error:

@@ -166,7 +166,7 @@ def _data(settings: Settings) -> Iterator[Finding]:
         yield Finding("ok", "database", f"The first start makes {file}.")
         yield _NO_MODEL
         return
-    with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+    with closing(Database.of(settings)) as db:
         yield from _postgresql(db, settings) if db.shared else _sqlite(db)
         with db.write() as connection:
             records.WRITE_PROBE.put(connection, True)  # Fails where a real write would.

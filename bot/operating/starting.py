@@ -98,7 +98,7 @@ def _steps(config: Path, settings: Settings, links: dict[str, str]) -> list[str]
 
 def _admin_step(settings: Settings, platform: str, link: str | None) -> str:
     try:
-        with closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+        with closing(Database.of(settings)) as db:
             code = admin_codes.issue(db, platform)
     except (UserError, DatabaseError, OSError):  # The database may not be up yet.
         return f"Once the bot runs, run `myna init` again for a code that makes you its admin on {platform.title()}."

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Table, func, inspect, select, text
@@ -15,6 +16,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from bot.errors import UserError
+from bot.settings import Settings
 from bot.store.engines import open_engine
 
 log = logging.getLogger(__name__)
@@ -44,6 +46,10 @@ class Database:
         except BaseException:
             self.close()
             raise
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.data_dir, settings.database_url.get_secret_value())
 
     @property
     def path(self) -> Path:

@@ -128,7 +128,7 @@ def _train_for_parent(job: Json, progress: Progress) -> Json:
     try:
         settings = Settings(**job["settings"])
         configure_logging(settings, timestamps=False)
-        with contextlib.closing(Database(settings.data_dir, settings.database_url.get_secret_value())) as db:
+        with contextlib.closing(Database.of(settings)) as db:
             kb = KnowledgeBase(db, settings.model, matched_exactly(settings))
             report = retrain(kb, settings, job["author"], job["mode"], progress)
         return {"report": report and report.model_dump(mode="json")}
