@@ -64,8 +64,7 @@ class Access:
         with self._kb.db.read() as connection:
             if records.MEMBERSHIP.get(connection, person):
                 return True
-        present = {old: new for new, old in self._kb.current.roster.former_ids.items()}
-        communities = (present.get(community, community) for community in listed.communities)
+        communities = map(self._kb.current.roster.present_id, listed.communities)
         if not any(self._platforms.member(event.platform, community, event.sender.id) for community in communities):
             return False
         with self._kb.db.write() as connection:

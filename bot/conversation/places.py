@@ -94,8 +94,8 @@ class Places:
         with self._kb.db.read() as connection:
             if (known := records.MEMBERSHIP.get(connection, key)) is not None:
                 return known
-        present = {old: new for new, old in self._kb.current.roster.former_ids.items()}
-        belongs = self._platforms.member(event.platform, present.get(place, place), event.sender.id) is not None
+        community = self._kb.current.roster.present_id(place)
+        belongs = self._platforms.member(event.platform, community, event.sender.id) is not None
         with self._kb.db.write() as connection:
             records.MEMBERSHIP.put(connection, belongs, key, person=person_of(event), seconds=records.MINUTE)
         return belongs

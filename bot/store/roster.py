@@ -27,6 +27,9 @@ class Roster(BaseModel):
     former_ids: dict[str, str] = {}
     """For a group that the platform gave a new id, its former one, which the config may still list."""
 
+    def present_id(self, community: str) -> str:
+        return next((new for new, old in self.former_ids.items() if old == community), community)
+
     def listening_in(self, platform: str, chat: Chat) -> Listening:
         """A topic or thread with no setting of its own follows its group or channel."""
         outer = place_of(platform, Chat(chat.parent or chat.id))
