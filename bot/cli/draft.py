@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.output import one_line, say
+from bot.cli.output import one_line, print_markdown, say
 from bot.cli.session import open_myna
 from bot.errors import UserError
 
@@ -20,7 +20,6 @@ def draft(
     clear: Annotated[bool, typer.Option("--clear", help="Remove all drafts.")] = False,
 ) -> None:
     """Have the [assistant] draft wordings for the intents that lack them."""
-    from adapters.markup import plain
     from bot.teaching import drafts
     from bot.teaching.history import AT_THE_TERMINAL
 
@@ -38,8 +37,7 @@ def draft(
             outcome = drafts.take_reply(app.kb, app.settings.model, AT_THE_TERMINAL, _read(reply), say)
         else:
             outcome = app.drafter.run(AT_THE_TERMINAL, lambda step: say(one_line(step)))
-        for line in plain(drafts.describe(app.catalogue.words(), outcome)).splitlines():
-            (say if outcome.failure else print)(one_line(line))
+        print_markdown(drafts.describe(app.catalogue.words(), outcome), say if outcome.failure else print)
     if outcome.change:
         print(f"The bot learns them by itself. `myna undo {outcome.change.id}` takes them back.")
     if outcome.failure:

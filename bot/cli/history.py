@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.output import one_line, print_json
+from bot.cli.output import one_line, print_json, print_markdown
 from bot.cli.session import open_myna
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def undo(
         while True:
             change, effect = undo_change(app.kb, AT_THE_TERMINAL, number, seen)
             heading = f"Undid change {number}:" if change else words("history.would_undo", id=number)
-            _print(heading, describing.details(words, effect.revisions), *describing.cautions(words, effect))
+            told = describing.details(words, effect.revisions), *describing.cautions(words, effect)
+            print_markdown("\n".join([heading, *told]))
             if change:
                 print(f"`myna undo {change.id}` takes this back.")
                 return
@@ -76,15 +77,8 @@ def rename(
 
     with open_myna(context, tolerant=True) as app:
         change = editing.rename(app.kb, AT_THE_TERMINAL, old, new)
-        _print(describing.renamed(app.catalogue.words(), change, new))
+        print_markdown(describing.renamed(app.catalogue.words(), change, new))
         print(f"`myna undo {change.id}` takes this back.")
-
-
-def _print(*parts: str) -> None:
-    from adapters.markup import plain
-
-    for line in plain("\n".join(parts)).splitlines():
-        print(one_line(line))
 
 
 def _record(change: "Change", summary: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.output import one_line, print_json, say
+from bot.cli.output import one_line, print_json, print_markdown, say
 from bot.cli.session import open_myna
 
 
@@ -17,7 +17,6 @@ def train(
     force: Annotated[bool, typer.Option("--force", help="Go live even if the gate refuses.")] = False,
 ) -> None:
     """Train on the FAQ and the labels, as /retrain does."""
-    from adapters.markup import plain
     from bot.people import OPERATOR
     from bot.training.reports import describe
     from bot.training.retraining import retrain
@@ -27,8 +26,7 @@ def train(
             say("Waiting for another training to finish.")
         report = retrain(app.kb, app.settings, OPERATOR, "force" if force else "asked", say)
         assert report
-        for line in plain(describe(app.db, report, app.catalogue.words(), private=True)).splitlines():
-            print(one_line(line))
+        print_markdown(describe(app.db, report, app.catalogue.words(), private=True))
     if report.version is None:
         raise typer.Exit(1)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Callable
 
 from bot.errors import Refusal, UserError
 from nlp.errors import InputError
@@ -24,6 +25,14 @@ def print_json(value: object) -> None:
 
 def one_line(text: str) -> str:
     return text.translate(_CONTROLS)
+
+
+def print_markdown(markdown: str, write: Callable[[str], None] = print) -> None:
+    """What the bot would say in chat, without its markup."""
+    from adapters.markup import plain
+
+    for line in plain(markdown).splitlines():
+        write(one_line(line))
 
 
 def explained(error: Exception) -> str:

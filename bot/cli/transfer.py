@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.output import one_line, say
+from bot.cli.output import one_line, print_markdown, say
 from bot.cli.session import open_myna, read_settings
 
 if TYPE_CHECKING:
@@ -102,7 +102,6 @@ def _opened(settings: "Settings", dry_run: bool) -> Iterator["Myna"]:
 
 
 def _tell(app: "Myna", report: "ImportReport", dry_run: bool) -> None:
-    from adapters.markup import plain
     from bot.teaching import describing
     from nlp.faq.checks import listed
 
@@ -125,8 +124,7 @@ def _tell(app: "Myna", report: "ImportReport", dry_run: bool) -> None:
             print(one_line(f"{done(*verbs)} {_counted(len(tags), 'intent')} in {path}: {listed(tags)}."))
     edits = [revision for revision in report.altered if revision.after]
     if shown := edits if any(touched) else report.effect.revisions:
-        for line in plain(describing.details(app.catalogue.words(), shown)).splitlines():
-            print(one_line(f"  {line}"))
+        print_markdown(describing.details(app.catalogue.words(), shown), lambda line: print(f"  {line}"))
     _mention_backup(report.backup)
     if report.change and report.change.id > 1:
         print(f"`myna undo {report.change.id}` takes this back.")
