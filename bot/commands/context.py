@@ -45,6 +45,13 @@ class CommandContext:
         return self.app.access.role(self.event)
 
     @property
+    def own_quoted(self) -> Event | None:
+        """The message that this one replies to, if the caller wrote it. A member's words and files are theirs."""
+        quoted = self.event.quoted
+        is_own = quoted and quoted.sender.id == self.event.sender.id
+        return quoted if quoted and is_own and not (quoted.sender.anonymous or quoted.forwarded) else None
+
+    @property
     def knowledge(self) -> Knowledge:
         return self.app.kb.current
 

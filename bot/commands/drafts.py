@@ -88,10 +88,7 @@ def _take(ctx: CommandContext, pasted: str) -> Reply:
 
 
 def _pasted(ctx: CommandContext) -> str:
-    """A message that the command replies to counts only if it is the admin's own, as a member's words may not train."""
-    quoted = ctx.event.quoted
-    own = quoted and quoted.sender.id == ctx.event.sender.id and not quoted.sender.anonymous
-    message = quoted if own and quoted and not (ctx.text or ctx.event.attachments) else ctx.event
+    message = ctx.event if ctx.text or ctx.event.attachments else ctx.own_quoted or ctx.event
     if not message.attachments:
         return message.text.strip()
     data = ctx.app.platforms.fetch(message.platform, message.attachments[0], drafts.LONGEST_REPLY)

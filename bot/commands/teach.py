@@ -195,11 +195,9 @@ def responses_in(text: str) -> tuple[str, ...]:
 
 def attached(ctx: CommandContext) -> list[str]:
     """Keeps the files of this message, or of the caller's own that it replies to, and returns their links."""
-    event, quoted = ctx.event, ctx.event.quoted
-    # A member's screenshot is theirs, and must not become part of an answer for everyone.
-    is_own = quoted and quoted.sender.id == event.sender.id and not quoted.forwarded
+    event = ctx.event
     links = []
-    for file in event.attachments or (quoted.attachments if quoted and is_own else ()):
+    for file in event.attachments or (ctx.own_quoted or event).attachments:
         if file.size > LARGEST_FILE:
             raise Refusal("media.too_large", name=file.name, megabytes=MEGABYTES)
         if (data := ctx.app.platforms.fetch(event.platform, file, LARGEST_FILE)) is None:
