@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.eval_options import check_report_name, compare_kinds, write_report
+from adapters.base import well_formed
 from bot.cli.output import one_line, print_json, say
 from bot.cli.session import open_myna
+from bot.errors import UserError
 
 if TYPE_CHECKING:
     from bot.app import Myna
     from nlp.evaluation.advice import Advice
+    from nlp.evaluation.comparison import Trial
     from nlp.evaluation.measures import Measures
     from nlp.examples import Example
+    from nlp.settings import ModelSettings
 
 _SHOWN = 10
 _HELD_OUT = (
@@ -42,12 +45,12 @@ def evaluate(
     from nlp.evaluation.validation import cross_validate
     from nlp.formats import read_examples
 
-    check_report_name(report)
+    _check_report_name(report)
     tests = read_examples(file) if file else None
     needs_model = bool(report) or not compare
     with open_myna(context, trained=needs_model) as app:
         examples = [example.pair for example in trainable(app.kb, app.settings)]
-        trials = compare_kinds(examples, tests, app.settings.model, as_json) if compare else []
+        trials = _compare_kinds(examples, tests, app.settings.model, as_json) if compare else []
         if not needs_model:
             return
         if tests is not None:
@@ -63,7 +66,7 @@ def evaluate(
 
             source = file.name if file else "the FAQ and the labels, by cross-validation"
             manifest = app.kb.current.classifier.manifest
-            write_report(report, render_report(manifest, examples, outcomes, source, advice, trials, caveats))
+            _write_report(report, render_report(manifest, examples, outcomes, source, advice, trials, caveats))
     if compare:
         return
     measures = measure(outcomes)
@@ -114,3 +117,43 @@ def _describe(measures: Measures, advice: Sequence[Advice]) -> Iterator[str]:
         yield from (f"- {message}" for message in messages[:_SHOWN])
         if len(messages) > _SHOWN:
             yield f"  There are {len(messages) - _SHOWN} more like this, which --json lists."
+
+
+def _compare_kinds(
+    examples: Sequence[Example], tests: Sequence[Example] | None, settings: ModelSettings, as_json: bool
+) -> list[Trial]:
+    """Prints a line for each kind. The live model stays as it is."""
+    from nlp.evaluation.comparison import compare
+
+    trials = compare(examples, tests, settings, say)
+    if as_json:
+        for trial in trials:
+            print_json(trial.figures())
+        return trials
+    print(f"{trials[0].measures.on_topic:,} on-topic and {trials[0].measures.off_topic:,} off-topic messages")
+    print("Kind      Accuracy  Answered right  Answered wrong  Butts in  Training  One message")
+    for trial in trials:
+        scored = trial.measures
+        shares = (
+            (scored.accuracy, 10),
+            (scored.answered_right, 16),
+            (scored.answered_wrong, 16),
+            (scored.butts_in, 10),
+        )
+        cells = "".join(("-" if share is None else f"{share:.1%}").rjust(width) for share, width in shares)
+        print(f"{trial.manifest.kind:8}{cells}{trial.training_seconds:8.1f} s{trial.latency_ms:10.2f} ms")
+    return trials
+
+
+def _check_report_name(path: Path | None) -> None:
+    """Before the work starts, and lest `myna eval --report test.csv` overwrite the test."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise UserError("--report takes the name of a page to write, ending in .html, as in `--report report.html`.")
+
+
+def _write_report(path: Path, page: str) -> None:
+    from nlp.formats.files import replacing
+
+    with replacing(path) as file:
+        file.write(well_formed(page).encode())
+    say(one_line(f"Wrote {path}. Open it in a browser."))

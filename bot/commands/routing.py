@@ -4,25 +4,25 @@ import difflib
 from collections.abc import Sequence
 
 from adapters.base import Event, Reply
-from bot.admin_codes import code_in
+from bot import admin_codes
 from bot.app import Myna
 from bot.commands import relaying
-from bot.commands.admin_code import become_admin
 from bot.commands.basics import ask
 from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
 from bot.conversation import communities, team_answers
 from bot.conversation.access import Access
 from bot.conversation.answering import remember_title
-from bot.errors import Refusal
+from bot.errors import Refusal, UserError
 from bot.people import Role, split_key
 from bot.store import records
+from nlp.errors import InputError
 from nlp.text import normalise
 
 
 def is_plain_question(access: Access, event: Event) -> bool:
     """Whether `handle` would only call it a `Question`, so that it can be batched with others at once."""
-    if code_in(event.text):
+    if admin_codes.code_in(event.text):
         return False
     asks = event.kind == "message" or (event.kind == "command" and event.name == "ask")
     # It may answer a prompt, or be a moderator's reply in a hand-over or to a member.
@@ -57,8 +57,8 @@ def _route(ctx: CommandContext) -> Outcome:
     if event.kind == "opened":
         remember_title(app.db, event)
         return []
-    if code := code_in(event.text):
-        return become_admin(ctx, code)
+    if code := admin_codes.code_in(event.text):
+        return _become_admin(ctx, code)
     prompt = _take_prompt(ctx)
     if event.kind == "command":
         return _command(ctx)
@@ -89,6 +89,19 @@ def _press(ctx: CommandContext, payload: str) -> Outcome:
     if not (entry := PRESSES.get(name)):
         raise Refusal("button.stale")
     return entry(ctx, arguments) if _admit(ctx, entry.role, entry.anywhere) else []
+
+
+def _become_admin(ctx: CommandContext, code: str) -> Reply:
+    """A message that holds an admin code is never a question, so it stays out of the log."""
+    app, event = ctx.app, ctx.event
+    if ctx.role == Role.ADMIN or event.sender.anonymous:
+        admin_codes.withdraw(app.db, event.platform, code)  # Others may have seen it.
+        raise Refusal("admin_code.already" if ctx.role == Role.ADMIN else "admin_code.anonymous")
+    try:
+        admin_codes.redeem(app.db, app.settings, event.platform, event.sender.id, code)
+    except (UserError, InputError):
+        raise Refusal("config.unwritable") from None
+    return Reply(ctx.words("admin_code.done"))
 
 
 def _answer_prompt(ctx: CommandContext, payload: str) -> Outcome:
