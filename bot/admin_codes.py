@@ -10,7 +10,7 @@ from bot.settings import Settings
 from bot.store import records
 from bot.store.database import Database
 
-# Telegram's start links carry up to 64 letters, digits, _ and -.
+# It must fit a platform's start link, which may carry only 64 letters, digits, _ and -.
 _CODE = re.compile(r"myna-[0-9a-f]{32}", re.IGNORECASE)
 
 

@@ -63,7 +63,7 @@ def configure_logging(settings: Settings, *, timestamps: bool) -> None:
     layout = "%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s"
     handler.setFormatter(RedactingFormatter(settings, layout))
     handler.addFilter(Repeats())
-    # Below WARNING, httpx logs URLs, which hold the Telegram token, and discord.py logs whole messages.
+    # Below WARNING, the platforms' libraries log whole messages, and URLs that hold a token.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("bot", "adapters", "nlp"):
         logging.getLogger(package).setLevel(logging.INFO)

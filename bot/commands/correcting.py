@@ -88,7 +88,7 @@ def remove(ctx: CommandContext) -> list[Reply]:
         raise Refusal("button.stale")
     if ctx.app.platforms.delete(ctx.event.platform, message):
         return []
-    return [Reply(ctx.words("correcting.taken_down"), mode="replace")]  # Telegram deletes nothing after two days.
+    return [Reply(ctx.words("correcting.taken_down"), mode="replace")]  # It may be too old to be deleted.
 
 
 def remember_parts(db: Database, event: Event, reply: Reply, sent: Sequence[BotMessage]) -> None:

@@ -80,7 +80,7 @@ def save(ctx: CommandContext, key: str) -> Reply:
 
 
 def _is_the_teams(ctx: CommandContext, written: Event) -> bool:
-    """Discord does not give the roles of a message's author along with a reply to it."""
+    """A platform may not give the roles of a message's author along with a reply to it."""
     if written.sender.anonymous:
         return False
     if written.sender.id == ctx.event.sender.id or ctx.app.access.role(written) > Role.MEMBER:

@@ -41,7 +41,7 @@ def overhear(kb: KnowledgeBase, access: Access, answerer: Answerer, reply: Event
 
 
 def question_of(db: Database, answerer: Answerer, reply: Event) -> int | None:
-    """The logged id of the message that a moderator's reply answers. Telegram does not say, so it was remembered."""
+    """The logged id of the message that a moderator's reply answers. Not every platform says, so it is kept."""
     with db.read() as connection:
         asked = reply.quoted or records.REPLIED_TO.get(connection, _key(reply))
     if asked and asked.text.strip():
