@@ -12,7 +12,6 @@ from bot.commands.context import CommandContext
 from bot.commands.registry import COMMANDS, PRESSES, Outcome, Question
 from bot.conversation import communities, team_answers
 from bot.conversation.access import Access
-from bot.conversation.answering import remember_title
 from bot.errors import Refusal, UserError
 from bot.people import Role, split_key
 from bot.store import records
@@ -55,7 +54,7 @@ def _route(ctx: CommandContext) -> Outcome:
         communities.moved(app.kb, event)
         return []
     if event.kind == "opened":
-        remember_title(app.db, event)
+        communities.remember_title(app.db, event)
         return []
     if code := admin_codes.code_in(event.text):
         return _become_admin(ctx, code)

@@ -13,6 +13,7 @@ from bot.buttons import button, numbered
 from bot.conversation import replays
 from bot.conversation.access import Access
 from bot.conversation.choosing import Chooser
+from bot.conversation.communities import with_titles
 from bot.conversation.quoting import page_buttons
 from bot.conversation.reading import Kind, Reader, Reading
 from bot.conversation.turns import LONGEST_QUESTION, Exchange, Sources, Turn
@@ -23,10 +24,9 @@ from bot.people import TERMINAL, Role, conversation_of, person_of
 from bot.platforms import Platforms
 from bot.settings import Settings
 from bot.store import event_queue, messages, outcomes, questions, records, tallies
-from bot.store.database import Database
 from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
-from bot.store.records import Dialog, TopicTitle
+from bot.store.records import Dialog
 from nlp.faq.intents import Intent
 from nlp.faq.media import linked_in
 from nlp.guess import Guess
@@ -89,17 +89,17 @@ class Answerer:
 
     def answer(self, events: Sequence[Event]) -> list[Answer]:
         """Takes each message by itself. Events of one conversation must come in their order."""
-        return self._answers(self._hear(_with_titles(self._kb.db, events)))
+        return self._answers(self._hear(with_titles(self._kb.db, events)))
 
     def answer_clear(self, events: Sequence[Event]) -> list[Answer | None]:
         """Like `answer`, but None for a message that needs `answer_unclear`, and for the rest of its conversation."""
-        heard = self._hear(_with_titles(self._kb.db, events), only_clear=True)
+        heard = self._hear(with_titles(self._kb.db, events), only_clear=True)
         answers = self._answers(heard)
         return [answer if one else None for one, answer in zip(heard, answers, strict=True)]
 
     def answer_unclear(self, events: Sequence[Event], quiet: float) -> tuple[int, Answer] | float:
         """How many of a conversation's messages make its next question, and the answer; or the seconds to wait."""
-        reading = self._reader.read(_with_titles(self._kb.db, events), quiet)
+        reading = self._reader.read(with_titles(self._kb.db, events), quiet)
         if not isinstance(reading, Reading):
             return reading
         if reading.kind == "tail":
@@ -347,34 +347,3 @@ def _reply(event: Event, exchange: Exchange, turn: Turn, message_id: int | None)
 
 def verdict_buttons(words: Words, message_id: int) -> list[Button]:
     return [button(words(f"feedback.{verdict}"), verdict, message_id) for verdict in ("helped", "wrong")]
-
-
-def remember_title(db: Database, opened: Event) -> None:
-    """Someone anonymous who opens a topic is one of the group's admins, and asks nothing."""
-    if not opened.sender.anonymous:
-        _keep_title(db, opened, TopicTitle(opened.text))
-
-
-def _with_titles(db: Database, events: Sequence[Event]) -> list[Event]:
-    """A topic's title comes apart from its first message, perhaps before a restart.
-
-    Only what its opener writes first gets the title, and gets it again if it is answered again.
-    """
-    if not (keys := {conversation_of(event) for event in events if event.chat.topic}):
-        return list(events)
-    with db.read() as connection:
-        topics = records.TOPIC_TITLE.get_many(connection, keys)
-
-    def titled(event: Event) -> Event:
-        topic = topics.get(conversation_of(event))
-        if topic and not topic.first:
-            topic = topics[conversation_of(event)] = replace(topic, first=event.id)
-            _keep_title(db, event, topic)
-        return event.opening(topic.title) if topic and topic.first == event.id else event
-
-    return [titled(event) for event in events]
-
-
-def _keep_title(db: Database, event: Event, topic: TopicTitle) -> None:
-    with db.write() as connection:
-        records.TOPIC_TITLE.put(connection, topic, conversation_of(event), person=person_of(event))
