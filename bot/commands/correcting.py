@@ -7,7 +7,6 @@ from adapters.base import BotMessage, Event, Person, Reply
 from bot.buttons import button, numbered, paged
 from bot.commands import answers
 from bot.commands.context import CommandContext
-from bot.commands.pointing import answer_for
 from bot.commands.registry import press
 from bot.commands.review import undo_key
 from bot.errors import Refusal
@@ -78,7 +77,7 @@ def answer_instead(ctx: CommandContext, message_id: int, identifier: str) -> lis
     if message.decision != "answer" and not intent.action:
         review.pick(ctx.app.db, message, intent.tag)
     ctx.app.labeller.label(message.id, intent.tag, ctx.person, undo_key=undo_key(message.id))
-    answer = replace(answer_for(asker, intent, message.text, message.id), mode="replace")
+    answer = replace(ctx.app.answerer.answer_for(asker.event, intent, message.text, message.id), mode="replace")
     return [answer, Reply(ctx.words("correcting.labelled", tag=intent.tag), mode="toast")]
 
 

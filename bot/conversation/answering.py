@@ -129,6 +129,20 @@ class Answerer:
                 self._count_answer(connection, event, exchange, turn, message_id)
         return self._with_files(_reply(event, exchange, replace(turn, text=said), message_id), turn)
 
+    def answer_for(self, event: Event, intent: Intent, text: str, message_id: int | None = None) -> Reply:
+        """Like `answer_with`, for an intent that someone other than the asker chose.
+
+        An action acts in its asker's name, so nobody else may start one: they get a button for it. So does someone
+        known only by a username, whose reply to "Which city?" could not be recognised.
+        """
+        if not (intent.action and self._sources.actions) and not (intent.slots and event.sender.anonymous):
+            return self.answer_with(event, intent, text, message_id)
+        wanted = languages(text, event.sender.locale)
+        words = self._sources.catalogue.words(wanted)
+        opening = ("meant", message_id) if message_id else ("open",)
+        own = button(words("pointing.open"), *map(str, opening), short_id(intent.tag))
+        return Reply(words("pointing.offer", question=intent.title_in(wanted)), [[own]])
+
     def rehearse(self, text: str, name: str) -> Rehearsal:
         """What a member would get for this text in private. Nothing is logged, and no action runs."""
         event = Event(TERMINAL, "", "message", Chat("rehearsal"), Person("", name), text)
@@ -181,7 +195,7 @@ class Answerer:
         with self._kb.db.write() as connection:
             event = records.OWED_ANSWER.pop(connection, str(message.id))
         if event and (intent := self.chooser(event).intent(message.label)):
-            self._platforms.reply(event, self.answer_with(event, intent, message.text, message.id))
+            self._platforms.reply(event, self.answer_for(event, intent, message.text, message.id))
 
     def _hear(
         self, events: Sequence[Event], read: Reading | None = None, *, only_clear: bool = False

@@ -89,6 +89,22 @@ def test_nobody_starts_an_action_in_another_members_name(community, tmp_path):
         assert "Closed" not in offer
         assert ann.presses(offer, "Get the answer").text == "Closed 3"
 
+    bot.moderator.at(GROUP).says("/label close", quoted=ann.event("message", "I am done with this shop"))
+    assert "Closed" not in (offer := bot.told())
+    assert ann.presses(offer, "Get the answer").text == "Closed 3"
+
+
+def test_nor_does_anyone_start_the_action_of_this_places_own_version(community, tmp_path):
+    (tmp_path / "actions.py").write_text("def close(request):\n    return f'Closed {request.user}'\n")
+    elsewhere = {"tag": "ask_us", "patterns": ["close my account"], "responses": ["Ask us."]}
+    here = {"tag": "close", "patterns": ["close my account"], "action": "close", "only_in": [GROUP.id]}
+    bot = community({"intents": [*FAQ["intents"], elsewhere, here]}, actions=tmp_path / "actions.py")
+    bot.guesses("close it", "ask_us")
+    ann = bot.member.at(GROUP)
+
+    offer = bot.person("4").at(GROUP).says("", quoted=ann.event("message", "close it"))
+    assert "Closed" not in offer and ann.presses(offer, "Get the answer").text == "Closed 3"
+
 
 def test_no_route_sends_an_entry_to_a_place_that_it_is_not_for(community):
     secret = {"tag": "door", "patterns": ["what is the door code"], "responses": ["4711"], "only_in": ["-300"]}
