@@ -23,7 +23,7 @@ def test_an_edited_answer_is_live_at_once_and_has_an_author_and_an_undo(bot, mod
     moderator.press("Save", response=["Two days.\r\nOr less.", "이틀 걸려요."], response_language=["", "Korean"])
     assert bot.member.says("refund my order").text == "Two days.\nOr less."
     assert bot.app.kb.current.faq.intents["refund"].responses["ko"] == ("이틀 걸려요.",)
-    assert "Ann in the dashboard" in admin.open("/intents/history") and "Two days." in admin.page
+    assert "Ann dashboard" in admin.open("/intents/history") and "Two days." in admin.page
     admin.press("Undo")
     assert bot.member.says("refund my order").text == "Refunds take three days."
     assert bot.file.read_bytes() == before
@@ -96,7 +96,7 @@ def test_overlaps_are_named(bot, moderator):
     bot.app.trainer.running.acquire()  # The model stays as it is.
     page = moderator.press("Save", patterns="opening hours\nTrack my parcel!\nmy money please")
     assert "“Track my parcel!” also stands under where is my parcel" in page
-    assert "“my money please” reads more like refund" in page and "“opening hours”" not in page
+    assert "“my money please” reads more like how do I get a refund" in page and "“opening hours”" not in page
 
 
 def test_intents_are_found_by_their_wordings(moderator):
@@ -108,7 +108,7 @@ def test_intents_are_found_by_their_wordings(moderator):
 def test_trying_a_question_shows_why_and_logs_nothing(bot, moderator):
     page = moderator.open("/intents/try", text="my parcel is very late")
     assert "See the tracking page." in page and "Nearest examples my parcel is late where is my parcel" in page
-    assert "so that decides" in moderator.open("/intents/try", text="Hello")
+    assert "a wording in the FAQ, and that decides" in moderator.open("/intents/try", text="Hello")
     assert bot.log() == []
 
 
