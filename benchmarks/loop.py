@@ -81,7 +81,8 @@ def topics_found(bench: Bench, part: str = "test") -> Iterator[Row]:
         )
         with bot_after(bench, faq, stream) as app:
             direct = [
-                [texts[at] for at in places] for places in group(vectors_of(app.kb.current.classifier, texts, faq))
+                [texts[at] for at in places]
+                for places in group(vectors_of(app.kb.current.classifier.embed, texts, faq))
             ]
             app.review.topics()
             _settle(app)

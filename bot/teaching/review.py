@@ -3,10 +3,12 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+import numpy as np
 from sqlalchemy import Connection
 
 from bot.background import BackgroundTasks
@@ -24,6 +26,8 @@ from nlp.examples import OFF_TOPIC
 from nlp.guess import Guess
 from nlp.labelling.topics import group, vectors_of
 from nlp.labelling.usefulness import gains, usefulness
+
+T = TypeVar("T")
 
 SHOWN = 30
 COMPARED = 2500
@@ -61,10 +65,36 @@ class Topic(NamedTuple):
     questions: Sequence[Question]
 
 
+class _Readings:
+    """What one model makes of some texts. Each label reorders a short queue, which must not encode it all again."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._version, self._since = knowledge.model and knowledge.model.version, time.time()
+        self._needs: dict[int, float] = {}
+        self._vectors: dict[int, np.ndarray] = {}
+
+    def hold_for(self, knowledge: Knowledge) -> bool:
+        return self._version == (knowledge.model and knowledge.model.version) and time.time() < self._since + FRESH_FOR
+
+    def needs(self, knowledge: Knowledge, texts: Sequence[str]) -> list[float]:
+        return _recalled(self._needs, lambda new: map(usefulness, knowledge.understand(new)), texts)
+
+    def embed(self, knowledge: Knowledge, texts: Sequence[str]) -> np.ndarray:
+        return np.array(_recalled(self._vectors, knowledge.classifier.embed, texts))
+
+
+def _recalled(known: dict[int, T], work: Callable[[Sequence[str]], Iterable[T]], texts: Sequence[str]) -> list[T]:
+    """By hashes, so that no member's words are kept."""
+    if new := [text for text in texts if hash(text) not in known]:
+        known.update(zip(map(hash, new), work(new), strict=True))
+    return [known[hash(text)] for text in texts]
+
+
 class ReviewQueue:
     def __init__(self, kb: KnowledgeBase, tasks: BackgroundTasks) -> None:
         self._kb = kb
         self._tasks = tasks
+        self._readings: _Readings | None = None
 
     def queue(self, person: str, limit: int = SHOWN) -> list[Card]:
         """The most useful questions first, without those that this person skipped or that another moderator holds."""
@@ -131,7 +161,7 @@ class ReviewQueue:
             missed = questions.misses(connection, limit)
         missed = _still_missed(knowledge, missed)
         texts = [row.text for row in missed]
-        places = group(vectors_of(knowledge.classifier, texts, knowledge.index.examples)) if texts else []
+        places = group(vectors_of(knowledge.classifier.embed, texts, knowledge.index.examples)) if texts else []
         # A topic is numbered by its oldest question, so that its buttons outlast a regrouping.
         groups = {
             min(missed[place].id for place in members): [missed[place] for place in members] for members in places
@@ -204,8 +234,10 @@ class ReviewQueue:
                 message.text for message in labels.recent(connection, min(count, REMEMBERED)) if not message.set_aside
             ]
         texts = [row.text for row in rows]
-        needs = [row.asked * usefulness(guess) for row, guess in zip(rows, knowledge.understand(texts), strict=True)]
-        vectors = vectors_of(knowledge.classifier, [*texts, *labelled], knowledge.index.examples)
+        readings = self._readings if self._readings and self._readings.hold_for(knowledge) else _Readings(knowledge)
+        self._readings = readings if count <= WAITED_FOR else None
+        needs = [row.asked * need for row, need in zip(rows, readings.needs(knowledge, texts), strict=True)]
+        vectors = vectors_of(partial(readings.embed, knowledge), [*texts, *labelled], knowledge.index.examples)
         found = gains(needs, vectors[: len(rows)], vectors[len(rows) :])
         with self._kb.db.write() as connection:
             questions.set_worths(connection, {row.question: gain for row, gain in zip(rows, found, strict=True)})

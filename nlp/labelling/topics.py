@@ -2,9 +2,8 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from nlp.language import languages
 from nlp.off_topic import off_topic_texts
 from nlp.vectors import unit
 
-if TYPE_CHECKING:
-    from nlp.classifier import Classifier
+Embed = Callable[[Sequence[str]], np.ndarray]
 
 _SPELLING = 0.25
 """The share of likeness that comes from character n-grams."""
@@ -25,7 +23,7 @@ _BLOCKS = 3
 _NO_BACKGROUND, _LEAST_BACKGROUND, _MOST_BACKGROUND = 4, 24, 200
 
 
-def vectors_of(classifier: "Classifier", texts: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
+def vectors_of(embed: Embed, texts: Sequence[str], examples: Sequence[Example]) -> np.ndarray:
     """Unit vectors without what all of a community's questions in one language share.
 
     The texts may all be about one thing, so what they share is taken from the FAQ's `examples` too.
@@ -39,7 +37,7 @@ def vectors_of(classifier: "Classifier", texts: Sequence[str], examples: Sequenc
     for language, places in by_language.items():
         wanted = min(max(len(places) // 4, _LEAST_BACKGROUND), _MOST_BACKGROUND)
         background = list(islice((text for text in spare if _language(text) == language), wanted))
-        parts.append(_centred(classifier, [texts[place] for place in places], background))
+        parts.append(_centred(embed, [texts[place] for place in places], background))
     return np.vstack(parts)[np.argsort(np.concatenate(list(by_language.values())))]
 
 
@@ -75,14 +73,14 @@ def _link(likeness: np.ndarray) -> Iterator[list[int]]:
         likeness[:, last] = -np.inf
 
 
-def _centred(classifier: "Classifier", texts: Sequence[str], background: Sequence[str]) -> np.ndarray:
+def _centred(embed: Embed, texts: Sequence[str], background: Sequence[str]) -> np.ndarray:
     everything = [*texts, *background]
     # Few texts have less say than the background; many are likely to be about many things.
     say = min(len(texts), max(_LEAST_BACKGROUND / 2, len(background) * len(texts) / _MOST_BACKGROUND))
     weights = np.repeat(np.array([say / len(texts), 1], np.float32), [len(texts), len(background)])
     # In a language with no background, a few texts on one topic would lose all that they share.
     weights /= weights.sum() + max(0.5, _NO_BACKGROUND - len(background))
-    meaning, spelling = classifier.embed(everything), sketch([tidy(text) for text in everything])
+    meaning, spelling = embed(everything), sketch([tidy(text) for text in everything])
     meaning, spelling = (part[: len(texts)] - weights @ part for part in (meaning, spelling))
     # The encoder's layers stand side by side, and the last would drown the others once the centre is gone.
     blocks = [unit(block) * ((1 - _SPELLING) / _BLOCKS) ** 0.5 for block in np.array_split(meaning, _BLOCKS, axis=1)]

@@ -66,3 +66,13 @@ def test_a_long_queue_shows_some_topics_at_once_and_all_soon_after(bot, monkeypa
     assert {row.text for row in bot.app.review.topics()[0].questions} == set(VOUCHERS)
     bot.settle()
     assert [topic.people for topic in bot.app.review.topics()] == [3, 2]
+
+
+def test_a_label_does_not_have_the_waiting_questions_encoded_again(bot, monkeypatch):
+    ask(bot, *VOUCHERS, "qwzx vbnk")
+    first, classifier, encoded = bot.app.review.next_card(MODERATOR).message, bot.app.kb.current.classifier, []
+    embed = classifier.embed
+    monkeypatch.setattr(classifier, "embed", lambda texts: encoded.extend(texts) or embed(texts))
+    bot.app.labeller.label(first.id, "refund", MODERATOR)
+    ask(bot, "jjkl mmnp")
+    assert len(queue(bot)) == 4 and encoded == ["jjkl mmnp"]

@@ -18,7 +18,7 @@ VOUCHERS = ["do you sell gift vouchers", "gift vouchers?", "can I buy a gift vou
 
 
 def grouped(texts, classifier=BY_SPELLING):
-    return [{texts[place] for place in places} for places in group(vectors_of(classifier, texts, FAQ))]
+    return [{texts[place] for place in places} for places in group(vectors_of(classifier.embed, texts, FAQ))]
 
 
 def test_the_largest_group_comes_first_and_a_stray_is_left_out():
@@ -65,5 +65,5 @@ def test_sharing_a_language_makes_no_topic():
 
 @given(st.lists(st.text(max_size=20), min_size=1, max_size=5))
 def test_any_texts_get_a_vector_each(texts):
-    vectors = vectors_of(BY_SPELLING, texts, FAQ)
+    vectors = vectors_of(BY_SPELLING.embed, texts, FAQ)
     assert len(vectors) == len(texts) and np.isfinite(vectors).all()
