@@ -93,13 +93,16 @@ class Answerer:
 
     def answer_clear(self, events: Sequence[Event]) -> list[Answer | None]:
         """Like `answer`, but None for a message that needs `answer_unclear`, and for the rest of its conversation."""
-        heard = self._hear(with_titles(self._kb.db, events), only_clear=True)
+        heard = self._hear(with_titles(self._kb.db, events), defer=self._is_slow)
         answers = self._answers(heard)
         return [answer if one else None for one, answer in zip(heard, answers, strict=True)]
 
     def answer_unclear(self, events: Sequence[Event], quiet: float) -> tuple[int, Answer] | float:
         """How many of a conversation's messages make its next question, and the answer; or the seconds to wait."""
-        reading = self._reader.read(with_titles(self._kb.db, events), quiet)
+        events = with_titles(self._kb.db, events)
+        if self._sources.library.sources and (heard := self._hear(events[:1], defer=self._reader.is_needed))[0]:
+            return 1, self._answers(heard)[0]  # It was clear, and only needed a search.
+        reading = self._reader.read(events, quiet)
         if not isinstance(reading, Reading):
             return reading
         if reading.kind == "tail":
@@ -198,7 +201,11 @@ class Answerer:
             self._platforms.reply(event, self.answer_for(event, intent, message.text, message.id))
 
     def _hear(
-        self, events: Sequence[Event], read: Reading | None = None, *, only_clear: bool = False
+        self,
+        events: Sequence[Event],
+        read: Reading | None = None,
+        *,
+        defer: Callable[[Event, Guess, Dialog], bool] = lambda *_: False,
     ) -> list[_Heard | None]:
         """`read` is for a single event that the reader has already made sense of."""
         knowledge = self._kb.current
@@ -215,7 +222,7 @@ class Answerer:
             dialog, muted = replay.dialog if replay else dialogs[key], person_of(event) in handed_over
             if dialog.context != context and not read:
                 [guess] = knowledge.understand([event.text], [dialog.context])
-            if key in unclear or (only_clear and not muted and self._reader.is_needed(event, guess, dialog)):
+            if key in unclear or (not muted and defer(event, guess, dialog)):
                 unclear.add(key)
                 heard.append(None)
                 continue
@@ -224,6 +231,11 @@ class Answerer:
                 dialogs[key] = one.turn.dialog
             heard.append(replace(one, turn=replay.of(one.turn)) if replay else one)
         return heard
+
+    def _is_slow(self, event: Event, guess: Guess, dialog: Dialog) -> bool:
+        """A search of the documents takes as long as many answers, which should not wait for it in one batch."""
+        searches = self._sources.library.sources and (event.addressed or event.opens) and guess.decision != "answer"
+        return bool(searches) or self._reader.is_needed(event, guess, dialog)
 
     def _take_turn(self, reading: Reading, dialog: Dialog, *, muted: bool) -> _Heard:
         knowledge, event = self._kb.current, reading.event

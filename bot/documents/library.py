@@ -53,12 +53,14 @@ class Library:
         self._index: Index | None = None
         self._version: object = None
         self._loading, self._running = threading.Lock(), threading.Lock()
+        self._searching = threading.Lock()
         self._started = False
         self._next_load = self._next_run = 0.0
 
     def search(self, text: str) -> Found | None:
-        """None while there are no passages."""
-        return self._index.search(text) if self._index else None
+        """None while there are no passages. Searches take turns, which leaves a core for plain answers."""
+        with self._searching:
+            return self._index.search(text) if self._index else None
 
     def excerpt(self, question: str, passage: Passage) -> str:
         from nlp.documents.quoting import excerpt

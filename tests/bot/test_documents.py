@@ -201,3 +201,16 @@ def test_without_sources_nothing_is_loaded(community, monkeypatch):
     bot.app.library.index_if_due()
     bot.app.library.refresh()
     assert not bot.app.tasks.busy and "no documents yet" in bot.admin.says("/documents")
+
+
+def test_a_search_holds_up_no_plain_answer_in_its_batch(bot, monkeypatch):
+    monkeypatch.setattr(Library, "search", lambda *_: pytest.fail("searched in the batch"))
+    events = [bot.member.event("message", KEPT), bot.person("9").event("message", "how do I get a refund")]
+    later, [reply] = bot.app.answerer.answer_clear(events)
+    assert later is None and reply.text == "Refunds take three days."
+
+
+def test_a_question_for_the_documents_is_not_taken_for_the_end_of_the_last_one(bot):
+    bot.member.says("how do I get a refund")
+    bot.guesses(f"how do I get a refund {KEPT}", "refund")
+    assert "45 days" in bot.member.says(KEPT)
