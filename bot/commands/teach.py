@@ -41,7 +41,7 @@ def teach(ctx: CommandContext) -> Reply:
         if intent and not answer:
             return _edit(ctx, intent, partial(editing.with_files, links=links))
         if not bar:
-            raise Refusal("media.for_which")
+            return _ask_for_which(ctx, name, links)
         answer = with_attached(answer, links)
     if not bar:
         return show(ctx, short_id(intent.tag)) if intent else browse(ctx, 0)
@@ -62,6 +62,11 @@ def teach(ctx: CommandContext) -> Reply:
 @press("taught_old", Role.MODERATOR)
 def taught_for_intent(ctx: CommandContext, key: str, identifier: str) -> Reply:
     return _answer(ctx, ctx.intent(identifier), _taught(ctx, key)[1])
+
+
+@press("attach", Role.MODERATOR)
+def attach(ctx: CommandContext, key: str, identifier: str) -> Reply:
+    return _edit(ctx, ctx.intent(identifier), partial(editing.with_files, links=_taught(ctx, key)[1].splitlines()))
 
 
 @press("taught_new", Role.MODERATOR)
@@ -225,6 +230,15 @@ def _language_of(ctx: CommandContext, intent: Intent, answer: str) -> str:
         return written[0] if written and intent.responses else ANY_LANGUAGE
     present = languages(" ".join(intent.responses[ANY_LANGUAGE]))[:1]
     return written[0] if languages(answer) and present and present != written else ANY_LANGUAGE
+
+
+def _ask_for_which(ctx: CommandContext, name: str, links: Sequence[str]) -> Reply:
+    """An entry from an FAQ page has its whole question as its tag, which nobody types out."""
+    if not name or not (found := ctx.knowledge.search(name)[:3]):
+        raise Refusal("media.for_which")
+    ctx.remember(records.TAUGHT, key := short_id(str(links)), (name, "\n".join(links)))
+    rows = [[button(name_of(ctx, intent), "attach", key, short_id(intent.tag))] for intent in found]
+    return ctx.screen(ctx.words("media.pick"), [*rows, [button(ctx.words("button.cancel"), "close")]])
 
 
 def _taught(ctx: CommandContext, key: str) -> tuple[str, str]:

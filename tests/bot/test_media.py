@@ -85,6 +85,13 @@ def test_a_photo_sent_with_teach_is_kept(bot):
     assert (hours.text, files(hours)) == ("From 9 to 5.", [b"sign"])
 
 
+def test_a_photo_with_a_word_of_an_entry_offers_that_entry(bot):
+    which = bot.moderator.says("/teach open", attachments=photo(bot))
+    bot.moderator.presses(which, "When are you open?")
+    assert files(bot.member.says("opening hours")) == [PNG]
+    assert "name the intent" in bot.moderator.says("/teach", attachments=photo(bot))
+
+
 def test_a_photo_may_answer_the_prompt_for_an_answer(bot):
     bot.moderator.presses(bot.moderator.says("/teach refund"), "Edit answer")
     bot.moderator.says("", attachments=photo(bot))
