@@ -46,6 +46,21 @@ def ask(bot, count):
         bot.member.says(f"qwzx {number}")
 
 
+def hold(page, address):
+    """Delays the next request, until what this returns is called."""
+    held = []
+    page.route(address, lambda route: held.append(route), times=1)
+
+    def let_through():
+        for _ in range(1000):
+            if held:
+                return held[0].continue_()
+            page.wait_for_timeout(20)
+        raise AssertionError(f"Nothing asked for {address}")
+
+    return let_through
+
+
 def labels(bot):
     return sorted(message.label for message in bot.log() if message.label)
 
@@ -137,15 +152,27 @@ def test_a_late_refusal_leaves_the_cursor_where_it_is(bot, page):
     ask(bot, 2)
     for number in (1, 2):
         bot.moderator.says(f"/label {number} hours")
-    held = []
-    page.route("**/labels/reword", lambda route: held.append(route), times=1)
+    let_through = hold(page, "**/labels/reword")
     page.goto("/inbox/reword")
     page.keyboard.type("qwzx 1\nwhen can ")
-    held[0].continue_()
+    let_through()
     expect(page.locator(".refusal")).to_contain_text("member's own words")
     page.keyboard.type("I come\n")
     expect(page.locator("#note")).to_contain_text("Reworded “qwzx 0”")
     assert [message.rewording for message in bot.log()] == ["when can I come", None]
+
+
+def test_a_key_does_not_label_the_wrong_card_while_an_undo_is_slow(bot, page):
+    ask(bot, 2)
+    page.goto("/inbox")
+    page.keyboard.type("1")
+    expect(page.locator("#waiting")).to_have_text("1")
+    let_through = hold(page, "**/labels/undo/*")
+    page.keyboard.type("u2aopen")
+    let_through()
+    expect(page.locator("#waiting")).to_have_text("2")
+    expect(page.locator(":focus")).to_have_value("open")
+    assert labels(bot) == []
 
 
 def test_a_topic_becomes_an_intent_without_its_stray_and_no_second_undo_removes_it(bot, page):

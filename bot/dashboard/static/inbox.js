@@ -18,6 +18,7 @@ let current = null;
 let queue = Promise.resolve();
 let pending = 0;
 let edits = 0;
+let reversing = 0;
 
 const shown = () => [...list.querySelectorAll(".card:not([hidden])")];
 const selected = () => shown().filter((card) => card.querySelector("[form=bulk]:checked"));
@@ -47,10 +48,11 @@ function tell(text, failed = false) {
 }
 
 /** One request at a time, so that an undo follows the label that it undoes. */
-function inTurn(job) {
+function inTurn(job, after = () => {}) {
   pending += 1;
   queue = queue
     .then(job)
+    .finally(after)
     .then(() => pending === 1 && refill())
     .catch((error) => tell(error.message, true))
     .finally(() => (pending -= 1));
@@ -91,7 +93,7 @@ function send(form, button) {
   if (!button?.value && !button?.getAttribute("formaction") && data.get("typed") === "" && form !== bulk) {
     return moveTo(form); // Enter after a rewording hands the keys back, to choose its intent.
   }
-  if (!cards.length || form.hidden) return;
+  if (!cards.length || form.hidden || reversing) return; // An undo that is under way is about to change the card.
   hide(cards);
   if (form === bulk) bulk.reset();
   inTurn(async () => {
@@ -107,7 +109,8 @@ function send(form, button) {
 
 /** Undoes or redoes. A step that the server refuses is dropped, so that it does not block those before it. */
 function reverse(from, to, show) {
-  const pressedAt = edits;
+  const [editsThen, focusThen] = [edits, document.activeElement];
+  reversing += 1;
   inTurn(async () => {
     const step = from.pop();
     if (!step) return;
@@ -116,11 +119,12 @@ function reverse(from, to, show) {
       throw error;
     });
     to.push({ ...step, address: answer.undo });
-    const cursor = edits === pressedAt ? null : document.activeElement;
+    const focus = document.activeElement;
+    const typing = focus.matches("input") && (edits !== editsThen || focus !== focusThen);
     show(step.cards);
-    cursor?.focus();
+    if (typing) focus.focus();
     report(answer);
-  });
+  }, () => (reversing -= 1));
 }
 
 function restore(cards) {
