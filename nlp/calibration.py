@@ -16,6 +16,7 @@ _STEP = 2000
 _LEAST_SCORE = 0.02
 NO_RESEMBLANCE = 0.08
 """Below this score, how the intents rank is noise, however the clues add up."""
+_FAINT = 0.13
 _TIE = 0.75
 _CLEARLY_OFF_TOPIC = 0.7
 _CAUTION: dict[Caution, float] = {"low": -0.6, "normal": 0.0, "high": 0.8}
@@ -51,8 +52,8 @@ def score_clues(best: float, second: float = 0.0, third: float = 0.0, *_: float)
 
 
 def is_contested(clues: Mapping[str, float], off_topic: float) -> bool:
-    """Whether another intent fits nearly as well, or an off-topic example closely. No other clue makes up for that."""
-    return clues["second"] > _TIE or off_topic > _CLEARLY_OFF_TOPIC
+    """The intent fits faintly, another nearly as well, or an off-topic example closely. No clue outweighs it."""
+    return clues["best"] < _FAINT or clues["second"] > _TIE or off_topic > _CLEARLY_OFF_TOPIC
 
 
 class Calibration(BaseModel, frozen=True):
