@@ -67,6 +67,7 @@ def test_help_lists_only_what_the_caller_may_do(bot):
     assert bot.member.at(GROUP).says("/ban") is None
 
 
+@pytest.mark.slow
 def test_no_payload_breaks_a_handler(bot):
     bot.member.says("qwzx")
     harmless = sorted(PRESSES.keys() - {"erase", "forget", "remove"})

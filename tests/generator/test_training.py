@@ -20,7 +20,7 @@ def modules():
 def taught(training, pairs):
     pieces = Pieces.learn([text for pair in pairs for text in pair])
     recall = Recall.of(features(None, [prompt for prompt, _ in pairs]))
-    return pieces, training.examples_of(pairs, pieces, recall)
+    return pieces, training.lessons_of(pairs, pieces, recall)
 
 
 def test_a_pair_is_not_shown_the_replies_to_its_own_prompt(modules):
