@@ -52,9 +52,9 @@ class _Heard:
 
     @property
     def logged(self) -> bool:
-        """Chatter that is like nothing in the FAQ is none of the bot's business."""
+        """Chatter that is small talk, or like nothing in the FAQ, is none of the bot's business."""
         asks = self.mode == "asked" or self.event.opens or self.turn.outcome != "silent"
-        return asks or self.guess.decision != "unknown"
+        return asks or (self.guess.decision != "unknown" and not self.exchange.is_small_talk(self.guess))
 
     @property
     def answered(self) -> bool | None:

@@ -130,6 +130,10 @@ class Exchange:
         """The intents whose answer a turn gave, once it is said. A prompt for a slot or a failed action gives none."""
         return [tag for tag in turn.tags if tag != turn.dialog.tag and tag not in self._failed]
 
+    def is_small_talk(self, guess: Guess) -> bool:
+        intent = self._faq.intents.get(guess.tag)
+        return bool(intent and intent.small_talk and not guess.also)
+
     def unsaid(self, turn: Turn) -> Turn:
         """The turn as shadow mode logs it: no action runs, and the dialog stays as it was."""
         calls = (f"{action}()" for tag in turn.tags if (action := self._faq.intents[tag].action))

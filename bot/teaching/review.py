@@ -204,10 +204,11 @@ class ReviewQueue:
         ]
 
     def _check_labels(self) -> None:
-        """The latest while the moderator waits, and any others in the background."""
-        if unchecked := doubts.unchecked(self._kb):
-            doubts.check(self._kb, unchecked[:WAITED_FOR])
-        if unchecked[WAITED_FOR:]:
+        """New labels while the moderator waits, and in the background those that an older model has checked."""
+        unchecked = doubts.unchecked(self._kb)
+        if new := [message for message in unchecked if message.checked_with is None][:WAITED_FOR]:
+            doubts.check(self._kb, new)
+        if len(unchecked) > len(new):
             self._in_background("doubts", lambda: doubts.check(self._kb, doubts.unchecked(self._kb)))
 
     def _open_to(self, person: str, limit: int) -> list[Question]:

@@ -1,6 +1,7 @@
 from datetime import datetime
 
 from bot.serving.scheduler import Scheduler
+from bot.teaching import doubts
 from bot.training.examples import trainable
 from tests.bot.community import GROUP
 
@@ -103,3 +104,23 @@ def test_a_greeting_that_is_labelled_off_topic_does_not_come_back(bot):
     bot.guesses("hello all", "greeting", certain=True)
     bot.moderator.says("/label 1 oos")
     assert "Nothing waits" in bot.admin.says("/review")
+
+
+def test_overheard_greetings_are_neither_logged_nor_reviewed(bot):
+    bot.admin.at(GROUP).says("/listen on")
+    bot.guesses("morning all", "greeting")
+    bot.member.at(GROUP).chats("morning all")
+    assert not bot.log() and "Nothing waits" in bot.moderator.says("/review")
+
+
+def test_a_card_does_not_wait_for_old_labels_to_be_checked_with_a_new_model(bot, monkeypatch):
+    unsure(bot, "qwzx", "vbnk")
+    bot.moderator.presses(bot.moderator.says("/review"), "hours")
+    bot.admin.says("/teach Do you sell vouchers? | At the till.")
+    bot.settle()
+    later = []
+    monkeypatch.setattr(bot.app.tasks, "start", later.append)
+    bot.app.review.next_card("telegram:2")
+    assert len(doubts.unchecked(bot.app.kb)) == 1
+    later[0]()
+    assert not doubts.unchecked(bot.app.kb)
