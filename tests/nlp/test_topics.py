@@ -55,6 +55,11 @@ def test_one_topic_is_one_group_in_a_language_that_the_faq_lacks():
     assert grouped(dutch) == [set(dutch)]
 
 
+def test_near_identical_korean_questions_are_one_group():
+    korean = ["주차장 있나요?", "주차장이 있나요", "혹시 주차장 있나요?", "주차장은 있나요", "거기 주차장 있나요"]
+    assert grouped(korean) == [set(korean)]
+
+
 def test_sharing_a_language_makes_no_topic():
     def embed(texts):
         return unit(np.hstack([sketch(texts), [[2.0 * (not text.isascii())] for text in texts]]))
