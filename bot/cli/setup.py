@@ -27,7 +27,7 @@ def doctor(context: typer.Context) -> None:
     problems = 0
     for finding in examine(context.obj):
         problems += finding.level == "problem"
-        print(f"{finding.level:8}{finding.subject:9}{one_line(finding.text)}", flush=True)
+        print(f"{finding.level:8}{finding.subject:10}{one_line(finding.text)}", flush=True)
     if problems:
         say(f"Problems to mend: {problems}.")
         raise typer.Exit(1)

@@ -63,7 +63,7 @@ def test_a_retrain_says_how_many_labels_it_left_out_and_why(bot):
     bot.member.says(QUESTION)
     bot.admin.says("/label 1 hours")
     bot.admin.says("/retrain")
-    assert "member's own words, with no rewording: 1" in bot.told()
+    assert "member's own words: 1" in bot.told()
 
 
 def test_the_teams_own_messages_train(bot):

@@ -75,11 +75,12 @@ def test_doctor_finds_each_broken_part(community, myna, tmp_path):
     with bot.app.db.write() as connection:
         connection.execute(update(tables.archives).values(archive=b"junk"))
     bot.file.write_text('{"intents": [')
-    home.configure(actions="missing.py")
+    home.configure(actions="missing.py", documents={"sources": ["missing"]})
     found = myna(tmp_path, "doctor", code=1)
     assert [line.split()[1] for line in found.splitlines() if line.startswith("problem")] == [
         "actions",
         "intents",
+        "documents",
         "model",
     ]
     assert "myna train" in found
