@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from nlp.calibration import Guess
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC, Example
-from nlp.guess import Guess
+from nlp.faq.intents import OFF_TOPIC, Example
 
 
 class Change(NamedTuple):

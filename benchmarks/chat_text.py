@@ -7,7 +7,7 @@ from benchmarks.harness import Bench, Row
 from benchmarks.messy import MESSES, nonsense
 from benchmarks.understanding import per_cent, scored, trained
 from nlp.classifier import Classifier
-from nlp.examples import Example
+from nlp.faq.intents import Example
 
 _SETS = ["clinc150", "banking77", "massive_ko", "massive_zh"]
 _TRANSLATIONS = {"massive_ko": "massive_zh", "massive_zh": "massive_ko"}

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.forums import COMMUNITIES, Trial, as_messages, forum, rephrased
 from benchmarks.harness import Bench, Row
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 from nlp.models.semantic.confidence import WEIGHTS
 from nlp.settings import NO_ENCODER, ModelSettings
 

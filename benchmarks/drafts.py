@@ -8,8 +8,7 @@ from pathlib import Path
 from benchmarks.forums import COMMUNITIES, Trial, forum, shares
 from benchmarks.harness import Bench, Row
 from nlp.drafting.sifting import better_fits
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import ANY_LANGUAGE, Faq, Intent
+from nlp.faq.intents import ANY_LANGUAGE, OFF_TOPIC, Example, Faq, Intent
 from nlp.settings import ModelSettings
 
 MISFILED = 0.1

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from benchmarks.harness import Bench, Row
 from bot.conversation.choosing import MOST_SUGGESTIONS, PLAUSIBLE
+from nlp.calibration import Guess
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import ANY_LANGUAGE, Faq, Intent
-from nlp.guess import Guess
+from nlp.faq.intents import ANY_LANGUAGE, OFF_TOPIC, Example, Faq, Intent
 from nlp.settings import ModelSettings
 from nlp.training import train
 

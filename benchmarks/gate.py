@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from benchmarks.changes import HONEST, WRONG, Change, Scene
 from benchmarks.harness import Bench, Row
 from nlp.classifier import Classifier
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.labelling.gate import Verdict, judge
 from nlp.settings import ModelSettings
 from nlp.training import train

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.formats import read_examples
 
 Row = Mapping[str, object]

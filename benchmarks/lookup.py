@@ -13,8 +13,8 @@ from benchmarks.harness import Bench, Row
 from benchmarks.loop import MODERATOR, bot_after
 from bot.app import Myna
 from bot.store import labels, messages
-from nlp.examples import OFF_TOPIC, Example
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC, Example
 from nlp.settings import ModelSettings
 
 SETS = ("banking77", "clinc150", "massive_ko", "hint3_powerplay11")

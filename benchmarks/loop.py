@@ -17,7 +17,7 @@ from bot.settings import Settings
 from bot.store import messages, questions
 from bot.teaching import faq_file, review
 from bot.training.retraining import retrain
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 from nlp.labelling.topics import group, vectors_of
 
 MODERATOR = "telegram:1"

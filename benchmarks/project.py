@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nlp.examples import Example
+from nlp.faq.intents import Example
 
 MYNA = Path(sys.executable).with_name("myna")
 

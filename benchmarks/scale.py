@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from benchmarks.harness import Bench, Row
 from benchmarks.project import Project
 from benchmarks.speed import table_row
-from nlp.examples import Example
+from nlp.faq.intents import Example
 
 _SUBJECTS = ["", "at the hotel", "on my boat", "for school", "in the game", "as a nurse", "with my horse"]
 _FILLERS = ["", "um", "well", "so", "now", "also", "actually", "anyway", "listen", "right"]

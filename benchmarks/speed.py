@@ -9,11 +9,11 @@ from benchmarks.forums import forum
 from benchmarks.harness import Bench, Row
 from benchmarks.project import Cost, Project, Session, finish
 from benchmarks.understanding import SETS, per_cent, tests_of
+from nlp.calibration import Guess
 from nlp.encoder.sentences import load_encoder
 from nlp.encoder.specs import ENGLISH
 from nlp.evaluation.measures import measure
-from nlp.examples import Example
-from nlp.guess import Guess
+from nlp.faq.intents import Example
 from nlp.settings import DEFAULT_ENCODER
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Row
 from benchmarks.understanding import per_cent, scored, tests_of, trained
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 
 _DRAWS = 8
 _INTENTS, _PATTERNS, _OTHERS = 14, 4, 400

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from benchmarks.harness import Bench, Row
 from nlp.classifier import Classifier
 from nlp.evaluation.measures import Measures, measure
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.settings import ModelSettings
 from nlp.training import train
 

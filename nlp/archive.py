@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel
 
+from nlp import InputError
 from nlp.calibration import Calibration
-from nlp.errors import InputError
 from nlp.features.stance import Stance
 
 FORMAT = 2

@@ -1,14 +1,16 @@
-"""From a network's scores to a confidence and a decision."""
+"""From a network's scores to a `Guess`, with its confidence and its decision."""
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel
 
-from nlp.guess import Decision
 from nlp.settings import Caution
+
+Decision = Literal["answer", "suggest", "unknown"]
 
 PLACES = 5
 
@@ -21,6 +23,29 @@ _TIE = 0.75
 _CLEARLY_OFF_TOPIC = 0.7
 _CAUTION: dict[Caution, float] = {"low": -0.6, "normal": 0.0, "high": 0.8}
 """How far each setting moves the threshold, in log odds."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What the classifier says about one message."""
+
+    tag: str
+    """The best real intent, however unlikely. Never the off-topic tag."""
+    confidence: float
+    """From 0 to 1."""
+    decision: Decision
+    certain: bool
+    """Sure enough to answer a message that was only overheard."""
+    ranking: tuple[tuple[str, float], ...]
+    """Up to five intents with scores from 0 to 1, best first."""
+    margin: float
+    """The best score's lead over the second."""
+    also: tuple[str, ...] = ()
+    """With an answer: the intent of a second question that the message clearly asks."""
+    doubted: bool = False
+    """The message has the intent's words, but only remarks on it or seems to ask for something else."""
+    clues: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """What the confidence was computed from."""
 
 
 class Rankings(NamedTuple):

@@ -9,14 +9,13 @@ from itertools import islice
 
 import numpy as np
 
+from nlp import InputError
 from nlp.archive import DAMAGED, Archive
-from nlp.calibration import NO_RESEMBLANCE, PLACES, is_contested, score_clues
-from nlp.errors import InputError
-from nlp.examples import OFF_TOPIC
+from nlp.calibration import NO_RESEMBLANCE, PLACES, Guess, is_contested, score_clues
+from nlp.faq.intents import OFF_TOPIC
 from nlp.features.ngrams import sketch
 from nlp.features.posts import post_likeness, questions, views, width
 from nlp.features.tidying import is_asking, tidy
-from nlp.guess import Guess
 from nlp.lookup import LookUp, explained, supported
 from nlp.models import Reading, load_kind
 from nlp.models.semantic.encoders import Encoders

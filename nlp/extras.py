@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from nlp.errors import InputError
+from nlp import InputError
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:

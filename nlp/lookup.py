@@ -12,9 +12,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nlp.examples import OFF_TOPIC
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC
 from nlp.features.posts import width
-from nlp.guess import Guess
 from nlp.vectors import PACKED_LENGTH, Frozen, packed, unit
 
 _SHORTLIST = 100

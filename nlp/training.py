@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, MutableMapping, Sequence
 
 import numpy as np
 
+from nlp import InputError
 from nlp.archive import Archive, Manifest
 from nlp.calibration import Rankings
 from nlp.classifier import text_key
-from nlp.errors import InputError
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 from nlp.features.posts import passages, views
 from nlp.features.stance import stances
 from nlp.features.tidying import tidy

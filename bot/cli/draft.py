@@ -56,7 +56,7 @@ def _print_requests(requests: list[str]) -> None:
 
 
 def _read(file: Path) -> str:
-    from nlp.faq.documents import MAX_BYTES, decode
+    from nlp.faq.decoding import MAX_BYTES, decode
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as opened:
         return decode(opened.read(MAX_BYTES + 1), str(file))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nlp.evaluation.advice import Advice
     from nlp.evaluation.comparison import Trial
     from nlp.evaluation.measures import Measures
-    from nlp.examples import Example
+    from nlp.faq.intents import Example
     from nlp.settings import ModelSettings
 
 _SHOWN = 10
@@ -78,7 +78,7 @@ def evaluate(
 
 
 def _caveats(app: Myna, tests: Sequence[Example]) -> Iterator[str]:
-    from nlp.examples import OFF_TOPIC
+    from nlp.faq.intents import OFF_TOPIC
 
     knowledge = app.kb.current
     if strange := sorted({tag for _, tag in tests} - {*knowledge.faq.intents, OFF_TOPIC}):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from bot.errors import Refusal, UserError
-from nlp.errors import InputError
+from nlp import InputError
 
 # What a member wrote must not be able to drive the terminal.
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")

@@ -15,8 +15,8 @@ from bot.people import Role
 from bot.store import records
 from bot.teaching import drafts
 from bot.teaching.drafts import Outcome
-from nlp.errors import InputError
-from nlp.faq.documents import decode
+from nlp import InputError
+from nlp.faq.decoding import decode
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,7 @@ from bot.buttons import Rows, paged
 from bot.commands.context import CommandContext
 from bot.i18n import lines, paragraphs, shorten
 from bot.knowledge.index import short_id
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Intent
+from nlp.faq.intents import OFF_TOPIC, Intent
 from nlp.text import normalise
 
 

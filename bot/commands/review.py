@@ -14,7 +14,7 @@ from bot.knowledge.index import short_id
 from bot.people import Role
 from bot.store.messages import Message
 from bot.teaching.review import Card
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 
 QUEUE = "queue"
 SINGLE = "one"

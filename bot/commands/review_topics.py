@@ -9,7 +9,7 @@ from bot.i18n import Markdown, lines, shorten
 from bot.knowledge.index import short_id
 from bot.people import Role
 from bot.teaching.review import Topic
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 
 _QUOTED = 6
 

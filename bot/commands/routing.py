@@ -15,7 +15,7 @@ from bot.conversation.access import Access
 from bot.errors import Refusal, UserError
 from bot.people import Role, split_key
 from bot.store import records
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.text import normalise
 
 

@@ -20,7 +20,7 @@ from bot.people import Role
 from bot.store import records
 from bot.store.changes import Change
 from bot.teaching import describing, editing, limits
-from nlp.faq.documents import tidy_tag
+from nlp.faq.decoding import tidy_tag
 from nlp.faq.intents import Intent
 from nlp.faq.media import with_links
 from nlp.language import ANY_LANGUAGE, language_code, languages

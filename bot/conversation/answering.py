@@ -27,9 +27,9 @@ from bot.store import event_queue, messages, outcomes, questions, records, talli
 from bot.store.documents import QUOTE
 from bot.store.messages import Message, Mode, NewMessage
 from bot.store.records import Dialog
+from nlp.calibration import Guess
 from nlp.faq.intents import Intent
 from nlp.faq.media import linked_in
-from nlp.guess import Guess
 from nlp.labelling.usefulness import usefulness
 from nlp.language import languages
 

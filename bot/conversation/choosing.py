@@ -11,8 +11,8 @@ from bot.conversation.actions import Actions
 from bot.conversation.places import NOWHERE, Place
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.index import answerable
+from nlp.calibration import Guess
 from nlp.faq.intents import Faq, Intent
-from nlp.guess import Guess
 from nlp.language import languages
 
 MOST_SUGGESTIONS = 3

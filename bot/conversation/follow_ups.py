@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from nlp.calibration import Guess
 from nlp.faq.intents import Faq, Intent
 from nlp.faq.slots import extract
-from nlp.guess import Guess
 from nlp.phrasing import with_subject
 from nlp.text import normalise
 

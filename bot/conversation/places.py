@@ -11,8 +11,8 @@ from bot.knowledge.snapshot import Knowledge
 from bot.people import TERMINAL, join_key, person_of
 from bot.platforms import Platforms
 from bot.store import records
+from nlp.calibration import Guess
 from nlp.faq.intents import Intent
-from nlp.guess import Guess
 from nlp.text import normalise
 
 

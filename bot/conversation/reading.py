@@ -25,13 +25,12 @@ from bot.store import messages, records
 from bot.store.documents import QUOTE
 from bot.store.messages import Message
 from bot.store.records import Dialog
-from nlp import phrasing
-from nlp.errors import InputError
-from nlp.faq.documents import decode
+from nlp import InputError, phrasing
+from nlp.calibration import Guess
+from nlp.faq.decoding import decode
 from nlp.faq.slots import extract
 from nlp.features.posts import error_lines, width
 from nlp.features.tidying import is_asking
-from nlp.guess import Guess
 from nlp.text import normalise
 
 Kind = Literal["question", "follow_up", "objection", "wordless", "tail"]

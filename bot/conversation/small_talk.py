@@ -10,7 +10,7 @@ from bot.errors import UserError
 from bot.i18n import Words
 from bot.store import generator as stored
 from bot.store.database import Database
-from nlp.errors import InputError
+from nlp import InputError
 
 if TYPE_CHECKING:
     from bot.settings import Settings

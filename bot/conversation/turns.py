@@ -20,13 +20,12 @@ from bot.settings import ConversationSettings
 from bot.store import records
 from bot.store.records import Dialog
 from bot.store.roster import place_of
+from nlp.calibration import Guess
 from nlp.documents.passages import Passage
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Intent
+from nlp.faq.intents import OFF_TOPIC, Intent
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
 from nlp.faq.slots import extract
-from nlp.guess import Guess
 from nlp.language import languages
 from nlp.text import normalise
 

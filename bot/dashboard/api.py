@@ -12,7 +12,7 @@ from bot.conversation.choosing import classification
 from bot.dashboard.rendering import app_of
 from bot.i18n import storable
 from bot.serving.health import healthz
-from nlp.guess import Decision
+from nlp.calibration import Decision
 
 LONGEST_TEXT = 20_000
 

@@ -20,8 +20,8 @@ from bot.people import OPERATOR, Role, split_person
 from bot.store import records
 from bot.store.changes import Editor
 from bot.store.records import Note, Visitor
-from nlp.examples import OFF_TOPIC
-from nlp.faq.documents import tidy_text
+from nlp.faq.decoding import tidy_text
+from nlp.faq.intents import OFF_TOPIC
 
 SESSION_COOKIE = "myna_session"
 LARGEST_FORM = 4_000_000

@@ -6,7 +6,7 @@ from bot.dashboard.context import PageContext
 from bot.errors import Refusal
 from bot.i18n import shorten
 from bot.store.messages import Message
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 
 MOST_FOUND = 8
 

@@ -14,7 +14,7 @@ from bot.app import Myna
 from bot.i18n import Words, shorten
 from bot.people import TERMINAL
 from bot.teaching.stats import share
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.language import languages
 
 LANGUAGE_COOKIE = "myna_language"

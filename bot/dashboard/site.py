@@ -33,7 +33,7 @@ from bot.dashboard.pages import (
 from bot.dashboard.rendering import STATIC, render, words_for
 from bot.errors import Refusal, UserError
 from bot.store.database import database_trouble
-from nlp.errors import InputError
+from nlp import InputError
 
 log = logging.getLogger(__name__)
 

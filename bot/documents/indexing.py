@@ -14,11 +14,11 @@ from bot.background import Json, Progress, work_for_parent
 from bot.documents.sources import Source
 from bot.store import documents, records
 from bot.store.database import Database
+from nlp import InputError
 from nlp.documents.files import File, Unreadable
 from nlp.documents.passages import Passage, passages_of
 from nlp.documents.search import load_models, passage_terms, vectors_of
 from nlp.encoder.sentences import Encoder
-from nlp.errors import InputError
 
 MAX_PASSAGES = 200_000
 """Of one source."""

@@ -19,8 +19,8 @@ from bot.settings import Settings
 from bot.store import documents, records
 from bot.store.database import Database
 from bot.store.records import DAY, HOUR, MINUTE
+from nlp import InputError
 from nlp.documents.passages import Passage
-from nlp.errors import InputError
 
 if TYPE_CHECKING:
     from nlp.documents.search import Found, Index

@@ -15,7 +15,7 @@ from bot.knowledge.snapshot import Knowledge, Model
 from bot.store import faq, labels, models, roster, state
 from bot.store.database import Database
 from bot.store.faq import StoredFaq
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.intents import Faq
 from nlp.settings import ModelSettings
 from nlp.text import normalise

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.store.faq import WHOLE_FAQ, StoredFaq
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 
 WORDINGS, NEAR_MISSES = KINDS = "drafts", "near_misses"
 

@@ -8,8 +8,7 @@ from hashlib import blake2b
 from itertools import chain, permutations
 
 from bot.errors import Refusal
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import OFF_TOPIC, Example, Faq, Intent
 from nlp.faq.media import named_by
 from nlp.text import normalise
 

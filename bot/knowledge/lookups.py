@@ -14,7 +14,7 @@ from bot.settings import Settings
 from bot.store import label_vectors, labels, models
 from bot.store.database import Database
 from bot.store.models import TrainingExample
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.lookup import Label, LabelLookup, LabelVectors
 from nlp.vectors import Frozen
 

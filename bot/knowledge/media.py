@@ -18,7 +18,7 @@ from adapters.base import LARGEST_FILE, File, Reply
 from bot.errors import Refusal
 from bot.store import media
 from bot.store.database import Database
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.intents import Intent
 from nlp.faq.media import FOLDER, MOST_FILES, is_plain, link_to, linked_in, named_by, without_links
 

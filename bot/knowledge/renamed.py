@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
+from nlp.calibration import Guess
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC
-from nlp.guess import Guess
+from nlp.faq.intents import OFF_TOPIC
 from nlp.lookup import LookUp
 from nlp.settings import ModelSettings
 from nlp.vectors import Frozen

@@ -8,9 +8,8 @@ from bot.errors import UserError
 from bot.knowledge.index import Index
 from bot.store.faq import StoredFaq
 from bot.store.roster import Roster
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Faq, Intent
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC, Faq, Intent
 from nlp.text import normalise
 
 if TYPE_CHECKING:

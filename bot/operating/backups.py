@@ -18,7 +18,7 @@ from bot.store.copying import copy, copy_file
 from bot.store.database import FILE, Database, is_damage
 from bot.store.faq import read_faq
 from bot.teaching import faq_file
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
 from nlp.faq.writing import dump_faq

@@ -26,8 +26,8 @@ from bot.store import faq as stored_faq
 from bot.store.database import FILE, Database, database_trouble
 from bot.store.roster import Roster
 from bot.teaching import assistant
+from nlp import InputError
 from nlp.documents.files import File
-from nlp.errors import InputError
 from nlp.faq.reading import parse_faq
 from nlp.faq.starter import is_starter
 from nlp.formats.files import read_file

@@ -6,7 +6,7 @@ from bot.knowledge.base import KnowledgeBase
 from bot.platforms import Platforms
 from bot.store import state
 from bot.store.database import Database
-from nlp.errors import InputError
+from nlp import InputError
 
 
 def healthz(kb: KnowledgeBase, platforms: Platforms) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, de
 from bot.store import faq
 from bot.store.database import Database
 from bot.store.tables import archives, embeddings, models, training_examples
-from nlp.examples import Example
+from nlp.faq.intents import Example
 
 KEPT = 5
 """Versions that are kept, the live one included."""

@@ -6,7 +6,7 @@ from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.store import labels
 from bot.store.messages import Message
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.labelling.label_noise import rival_of
 
 LATEST = 300

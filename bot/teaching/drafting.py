@@ -25,9 +25,9 @@ from bot.store.faq import StoredFaq
 from bot.teaching import drafts
 from bot.teaching.drafts import Outcome, Progress
 from bot.training.trainer import AUTOMATIC, Trainer
+from nlp import InputError
 from nlp.drafting.reply import read_reply
 from nlp.drafting.request import languages_of, request
-from nlp.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,7 @@ from bot.teaching import history
 from bot.teaching.history import Plan
 from nlp.drafting import request
 from nlp.drafting.reply import read_reply
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import Intent
+from nlp.faq.intents import OFF_TOPIC, Example, Intent
 from nlp.settings import ModelSettings
 from nlp.text import normalise
 

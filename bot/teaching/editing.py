@@ -11,9 +11,8 @@ from bot.store.faq import StoredFaq
 from bot.teaching import history, own_words
 from bot.teaching.history import Plan
 from bot.teaching.labelling import Labeller
-from nlp.examples import OFF_TOPIC
-from nlp.faq.documents import tidy_tag, tidy_text
-from nlp.faq.intents import Intent
+from nlp.faq.decoding import tidy_tag, tidy_text
+from nlp.faq.intents import OFF_TOPIC, Intent
 from nlp.faq.media import MOST_FILES, named_in, with_links
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.language import ANY_LANGUAGE

@@ -9,9 +9,9 @@ from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.snapshot import Knowledge
 from bot.store import browsing
 from bot.store.models import TrainingExample
+from nlp.calibration import Guess
 from nlp.faq.intents import Intent
 from nlp.features.ngrams import sketch
-from nlp.guess import Guess
 from nlp.text import normalise
 
 NEAREST = 5

@@ -16,7 +16,7 @@ from bot.store.changes import Editor
 from bot.store.database import Database
 from bot.store.faq import StoredFaq
 from bot.teaching import history
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.intents import Faq
 from nlp.faq.merging import Version
 from nlp.faq.reading import has_patterns, parse_faq

@@ -19,8 +19,7 @@ from bot.store.changes import INTENT, Change, Editor, Revision
 from bot.store.faq import StoredFaq
 from bot.store.messages import question_of
 from bot.store.refiling import Moved
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Faq
+from nlp.faq.intents import OFF_TOPIC, Faq
 from nlp.faq.merging import Version, three_way
 from nlp.faq.renames import find_merges, find_renames
 

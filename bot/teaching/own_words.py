@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from bot.errors import Refusal
 from bot.store import labels, messages
 from bot.store.messages import Message
-from nlp.faq.documents import tidy_text
+from nlp.faq.decoding import tidy_text
 from nlp.faq.intents import Faq
 from nlp.text import normalise
 

@@ -22,8 +22,8 @@ from bot.store.messages import Message
 from bot.store.questions import Question
 from bot.store.records import QueueState
 from bot.teaching import doubts
-from nlp.examples import OFF_TOPIC
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC
 from nlp.labelling.topics import group, vectors_of
 from nlp.labelling.usefulness import gains, usefulness
 

@@ -15,10 +15,9 @@ from bot.store.faq import StoredFaq
 from bot.teaching import faq_file, history, own_words
 from bot.teaching.describing import of_intents
 from bot.teaching.history import Plan, Preview
-from nlp.errors import InputError
-from nlp.examples import OFF_TOPIC
+from nlp import InputError
 from nlp.faq.checks import capped, listed, warnings_about
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import OFF_TOPIC, Faq, Intent
 from nlp.faq.merging import Version, by_tag
 from nlp.faq.renames import find_merges
 from nlp.formats import importing

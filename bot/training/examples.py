@@ -14,7 +14,7 @@ from bot.store import labels, messages, models
 from bot.store.database import Database
 from bot.store.messages import Message
 from bot.store.models import TrainingExample
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.text import normalise
 
 Reason = Literal["unworded", "set_aside", "orphaned"]

@@ -13,7 +13,7 @@ from bot.training.examples import TrainingSet, gather, unlearn
 from bot.training.reports import Report
 from bot.training.versions import Mode, due, fingerprint
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.labelling.gate import Verdict, judge
 from nlp.training import train
 

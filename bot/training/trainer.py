@@ -22,7 +22,7 @@ from bot.store import records
 from bot.store.database import Database, database_trouble
 from bot.training.reports import Report, describe
 from bot.training.versions import Mode, Rollback, due, roll_back
-from nlp.errors import InputError
+from nlp import InputError
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from bot.knowledge.index import Index
 from bot.settings import Settings
 from bot.store import labels, models, state
 from bot.store.database import Database
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.features.posts import passages
 
 Mode = Literal["asked", "force", "automatic"]

@@ -17,9 +17,9 @@ import lxml.html
 from protego import Protego
 from yarl import URL
 
+from nlp import InputError
 from nlp.documents.files import MAX_PAGES, File, Unreadable, kind_of, too_many_pages
-from nlp.errors import InputError
-from nlp.faq.documents import MAX_BYTES
+from nlp.faq.decoding import MAX_BYTES
 from nlp.formats.fetching import Download, StatusError, download, open_session, shown
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats.files import read_file
 
 MAX_PAGES = 20_000

@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
+from nlp import InputError
 from nlp.documents.files import File
-from nlp.errors import InputError
-from nlp.faq.documents import decode, tidy_text
+from nlp.faq.decoding import decode, tidy_text
 from nlp.formats.files import MAX_PAGE_BYTES, check_page_size
 from nlp.formats.pages.sections import Page, read_html, read_markdown
 

@@ -9,7 +9,7 @@ from docutils.core import publish_parts
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.writers import html5_polyglot
 
-from nlp.faq.documents import too_deep
+from nlp.faq.decoding import too_deep
 
 _CODE = {"code", "code-block", "sourcecode", "doctest", "testcode", "math"}
 _NO_TEXT = {

@@ -11,11 +11,11 @@ from typing import cast
 
 import numpy as np
 
+from nlp import InputError
 from nlp.documents.passages import Passage, sentences_of
 from nlp.documents.terms import WordIndex, terms_of
 from nlp.encoder.sentences import Encoder, Reranker, load_encoder
 from nlp.encoder.specs import DOCUMENTS, ENGLISH_RERANKER, MULTILINGUAL_RERANKER
-from nlp.errors import InputError
 from nlp.language import languages
 
 SHOWN = 3

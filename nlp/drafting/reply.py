@@ -12,8 +12,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from nlp.drafting.request import label_of
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import Faq
+from nlp.faq.intents import OFF_TOPIC, Example, Faq
 from nlp.text import normalise
 
 LONGEST_DRAFT = 2000

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import OFF_TOPIC, Faq, Intent
 from nlp.language import ANY_LANGUAGE, languages
 
 MOST_IN_A_PART = 12

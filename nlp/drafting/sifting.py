@@ -15,8 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from nlp.drafting.request import languages_of
 from nlp.encoder.sentences import load_encoder
 from nlp.encoder.specs import ENGLISH
-from nlp.examples import OFF_TOPIC, Example
-from nlp.faq.intents import Faq
+from nlp.faq.intents import OFF_TOPIC, Example, Faq
 from nlp.settings import DEFAULT_ENCODER, NO_ENCODER, ModelSettings
 from nlp.vectors import unit
 

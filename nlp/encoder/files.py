@@ -7,9 +7,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from nlp import InputError
 from nlp.encoder.conversion import SOURCES, WEIGHTS, convert
 from nlp.encoder.specs import NO_ENCODER, EncoderSpec, spec_of
-from nlp.errors import InputError
 
 _CONVERSION = 2
 """Raised whenever the same weights would convert to other vectors."""

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nlp import InputError
 from nlp.encoder.conversion import GRAPH, PLACES, SCORER, SENTENCEPIECE, TOKENIZER, WORDS
 from nlp.encoder.files import converted
-from nlp.errors import InputError
 from nlp.runtime import open_session
 from nlp.vectors import unit
 

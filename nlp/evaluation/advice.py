@@ -7,7 +7,7 @@ from typing import Literal
 
 from nlp.evaluation.measures import Outcome
 from nlp.evaluation.validation import duplicates
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 
 ENOUGH_PATTERNS = 4
 _OVERLAPPING = 0.2

@@ -7,13 +7,13 @@ from importlib import import_module
 from statistics import mean, median
 from typing import get_args
 
+from nlp import InputError
 from nlp.archive import Manifest
 from nlp.classifier import Classifier
 from nlp.encoder.sentences import load_encoder
-from nlp.errors import InputError
 from nlp.evaluation.measures import Measures, Outcome, measure
 from nlp.evaluation.validation import folds
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.settings import NO_ENCODER, KindName, ModelSettings
 from nlp.training import train
 

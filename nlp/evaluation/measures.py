@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from nlp.examples import OFF_TOPIC, Example
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC, Example
 
 Outcome = tuple[Example, Guess]
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from nlp import InputError
 from nlp.classifier import Classifier, text_key
-from nlp.errors import InputError
 from nlp.evaluation.measures import Outcome
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.features.tidying import tidy
 from nlp.settings import ModelSettings
 from nlp.training import train

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.intents import OFF_TOPIC, Faq, Intent
 from nlp.faq.limits import last_day, unreadable_places
 from nlp.faq.media import FOLDER, is_plain, named_by
 from nlp.text import normalise

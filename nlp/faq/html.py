@@ -6,7 +6,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from nlp.errors import InputError
+from nlp import InputError
 
 MAX_NESTING = 150
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-(?!default|none|text|plain)([\w+#]{1,30})")

@@ -4,15 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from nlp import language
-from nlp.examples import Example
 from nlp.faq.entities import Entity
 from nlp.faq.limits import last_day, unreadable_places
 from nlp.faq.slots import PLACEHOLDER, Slot, expand, fill
 from nlp.language import ANY_LANGUAGE as ANY_LANGUAGE
 from nlp.language import in_language
+
+OFF_TOPIC = "oos"
+"""The tag of a message that no intent should answer."""
 
 _PATTERNS_SEARCHED_FOR_A_TITLE = 300
 _NOT_WORDS = re.compile(r"\]\([^()\s]*\)|</?\w+[^<>]*>|\{[\w-]+\}|```\w*")
@@ -32,6 +34,13 @@ _SMALL_TALK = re.compile(
 def is_small_talk(tag: str) -> bool:
     """Whether this is one of the usual tags for greetings, thanks and the like."""
     return _SMALL_TALK.fullmatch(re.sub(r"[\W\d_]", "", tag.lower())) is not None
+
+
+class Example(NamedTuple):
+    """What a model learns from."""
+
+    text: str
+    tag: str
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
-from nlp.errors import InputError
+from nlp import InputError
 
 CODE = r"(?<!`)(?P<ticks>`{1,9})(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _BLOCKS = r"br|hr|p|div|ul|ol|li|table|tbody|tr|td|th|blockquote|h[1-6]"

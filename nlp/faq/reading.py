@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.checks import capped, warnings_about
-from nlp.faq.documents import load_json, tidy_tag, tidy_text
+from nlp.faq.decoding import load_json, tidy_tag, tidy_text
 from nlp.faq.entities import BUILT_IN, Entity, compile_regex
 from nlp.faq.intents import Faq, Intent, is_small_talk
 from nlp.faq.limits import read_last_day, read_places

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from nlp.examples import OFF_TOPIC
-from nlp.faq.intents import Intent
+from nlp.faq.intents import OFF_TOPIC, Intent
 from nlp.faq.merging import Version
 from nlp.text import normalise
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.features.tidying import MAX_CHARACTERS, is_asking, tidy
 
 ONE_LINE = 120

@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.checks import listed
-from nlp.faq.documents import MAX_BYTES, tidy_tag
+from nlp.faq.decoding import MAX_BYTES, tidy_tag
 from nlp.faq.intents import Faq
 from nlp.faq.reading import faq_from
 

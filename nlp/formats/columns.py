@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.checks import listed
 from nlp.formats.headings import ANSWER, CATEGORY, INTENT, PLAIN, QUESTION, VAGUE, Heading, read_heading, words_of
 from nlp.language import language_named

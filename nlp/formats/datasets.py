@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from nlp.errors import InputError
-from nlp.examples import Example
-from nlp.faq.documents import tidy_tag
+from nlp import InputError
+from nlp.faq.decoding import tidy_tag
+from nlp.faq.intents import Example
 from nlp.formats.files import read_file
 from nlp.formats.headings import ANSWER, CATEGORY, INTENT, QUESTION
 from nlp.formats.tables import Table, read_tables

@@ -5,10 +5,9 @@ from collections import Counter
 from pathlib import PurePosixPath
 from typing import Any
 
-from nlp.examples import OFF_TOPIC
-from nlp.faq.documents import load_json
+from nlp.faq.decoding import load_json
 from nlp.faq.entities import NUMBER, TEXT
-from nlp.faq.intents import Faq
+from nlp.faq.intents import OFF_TOPIC, Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.formats.builder import FaqBuilder, as_paragraphs, objects_in, text_at, texts_in
 

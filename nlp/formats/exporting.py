@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.intents import Faq
 from nlp.faq.writing import dump_faq
 from nlp.formats.files import replacing

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from nlp.errors import InputError
-from nlp.faq.documents import Warn, check_size, decode
+from nlp import InputError
+from nlp.faq.decoding import Warn, check_size, decode
 from nlp.formats.files import check_page_size
 
 if TYPE_CHECKING:

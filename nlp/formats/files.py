@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from nlp.errors import InputError
-from nlp.faq.documents import MAX_BYTES, check_size
+from nlp import InputError
+from nlp.faq.decoding import MAX_BYTES, check_size
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_FILES = 20_000

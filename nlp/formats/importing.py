@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nlp.errors import InputError
-from nlp.examples import OFF_TOPIC
+from nlp import InputError
 from nlp.faq.checks import listed
-from nlp.faq.documents import check_size, load_json
-from nlp.faq.intents import Faq, Intent
+from nlp.faq.decoding import check_size, load_json
+from nlp.faq.intents import OFF_TOPIC, Faq, Intent
 from nlp.faq.merging import join
 from nlp.faq.reading import faq_from, has_patterns
 from nlp.faq.starter import FINGERPRINT_KEY, is_starter

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from nlp.faq.documents import decode
+from nlp.faq.decoding import decode
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.faq.slots import PLACEHOLDER

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from nlp.errors import InputError
-from nlp.faq.documents import Warn, decode, load_json
+from nlp import InputError
+from nlp.faq.decoding import Warn, decode, load_json
 from nlp.faq.intents import Faq
 from nlp.faq.reading import faq_from
 from nlp.formats import dialogflow, rasa

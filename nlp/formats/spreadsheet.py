@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from typing import Any
 
-from nlp.errors import InputError
-from nlp.faq.documents import load_json
+from nlp import InputError
+from nlp.faq.decoding import load_json
 from nlp.faq.intents import Faq
 from nlp.faq.reading import ANY_LANGUAGE_KEY
 from nlp.faq.writing import faq_as_json

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
-from nlp.faq.documents import tidy_text
+from nlp.faq.decoding import tidy_text
 from nlp.faq.intents import Faq, Intent
 from nlp.formats.builder import object_at, text_at
 

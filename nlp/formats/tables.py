@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import quote
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.checks import listed
-from nlp.faq.documents import MAX_BYTES, decode, tidy_text
+from nlp.faq.decoding import MAX_BYTES, decode, tidy_text
 from nlp.formats.columns import HOW_TO_NAME, Column, ColumnChoice, ColumnsError, check_columns, columns_of
 from nlp.formats.files import is_zip, unzip
 from nlp.formats.formulas import unguard

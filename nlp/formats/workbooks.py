@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.checks import listed
 from nlp.formats.columns import letter_of
 from nlp.formats.files import MAX_UNPACKED_BYTES

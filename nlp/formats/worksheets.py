@@ -18,7 +18,7 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats.cells import style_of, text_of
 from nlp.formats.columns import letter_of
 from nlp.formats.workbooks import MAX_COLUMNS, Sheet, Tally

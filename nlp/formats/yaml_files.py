@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from nlp.errors import InputError
-from nlp.faq.documents import MAX_BYTES, MAX_DEPTH, too_deep
+from nlp import InputError
+from nlp.faq.decoding import MAX_BYTES, MAX_DEPTH, too_deep
 
 MAX_VALUES = 1_000_000
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.generator.recall import Recall
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.generator.archive import TRAIN_AGAIN, Archive
 from nlp.generator.pieces import Pieces, as_line
 from nlp.generator.recall import Neighbours, encoder_named, features

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.generator.archive import FORMAT, Archive
 from nlp.generator.fitting import Checkpoint, Lesson, fit, usual_epochs
 from nlp.generator.network import build

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeVar
 
+from nlp.calibration import Guess
 from nlp.classifier import Classifier
-from nlp.examples import Example
-from nlp.guess import Guess
+from nlp.faq.intents import Example
 from nlp.labelling.label_noise import LabelEvidence, blame
 from nlp.text import normalise
 

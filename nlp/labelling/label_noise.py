@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nlp.examples import OFF_TOPIC
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import OFF_TOPIC
 from nlp.lookup import Neighbour, support_of
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.features.ngrams import sketch
 from nlp.features.tidying import tidy
 from nlp.language import languages

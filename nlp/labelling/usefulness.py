@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.guess import Guess
+from nlp.calibration import Guess
 
 # These were chosen on unused training rows of banking77.
 _CLOSE = 0.11

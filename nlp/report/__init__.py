@@ -9,7 +9,7 @@ from nlp.archive import Manifest
 from nlp.evaluation.advice import Advice
 from nlp.evaluation.comparison import Trial
 from nlp.evaluation.measures import Outcome, measure
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.report.charts import curves, histogram
 from nlp.report.matrix import matrices
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nlp.evaluation.measures import Outcome
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 
 FITTING = 30
 """So many intents fit on a screen."""

@@ -18,7 +18,7 @@ from bot.serving.queues import MemoryQueue
 from bot.settings import Settings
 from bot.store import messages
 from bot.teaching import faq_file
-from nlp.guess import Guess
+from nlp.calibration import Guess
 
 FAQ = {
     "intents": [

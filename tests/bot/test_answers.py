@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from adapters.markup import parse
 from bot.conversation.choosing import Chooser, Rotation
 from bot.i18n import Catalogue, storable
-from nlp.guess import Guess
+from nlp.calibration import Guess
 from tests.bot.community import FAQ, GROUP
 
 

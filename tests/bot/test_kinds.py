@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from bot.cli import cli
 from bot.errors import UserError
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.evaluation import comparison
 
 FAQ = {

@@ -10,7 +10,7 @@ from bot.app import Myna
 from bot.cli import cli
 from bot.settings import load_settings
 from bot.store import messages
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats import read_faq
 
 

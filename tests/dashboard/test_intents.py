@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.dashboard.intent_form import IntentForm
-from nlp.faq.documents import tidy_text
+from nlp.faq.decoding import tidy_text
 from nlp.faq.intents import Intent
 from tests.bot.community import FAQ
 from tests.dashboard.browsing import SITE, Tab

@@ -6,7 +6,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.store.database import Database
-from nlp.errors import InputError
+from nlp import InputError
 from tests.generator.conftest import PAIRS, Folder
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.generator import archive
 from nlp.generator.archive import Archive
 from nlp.generator.pieces import END, START, Pieces, as_line

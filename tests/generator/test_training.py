@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.generator.pieces import START, Pieces
 from nlp.generator.recall import Recall, features
 from nlp.generator.sources import extend_runs, run_kinds

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bot.store import records
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.reading import faq_from
 from nlp.faq.starter import is_starter
 from nlp.formats import read_faq

@@ -3,7 +3,7 @@
 from functools import cache
 
 from nlp.classifier import Classifier
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.settings import ModelSettings
 from nlp.training import train
 

@@ -9,10 +9,10 @@ import pytest
 from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 
+from nlp import InputError
 from nlp.classifier import Classifier
 from nlp.encoder import conversion, files
 from nlp.encoder.sentences import load_encoder
-from nlp.errors import InputError
 from nlp.settings import DEFAULT_ENCODER, ModelSettings
 from nlp.training import train
 from nlp.vectors import unit

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
+from nlp.calibration import Guess
 from nlp.evaluation.advice import advise
 from nlp.evaluation.measures import Confusion, measure
 from nlp.evaluation.validation import cross_validate, folds
-from nlp.examples import Example
-from nlp.guess import Guess
+from nlp.faq.intents import Example
 from nlp.models.scratch.thresholds import calibrate
 from nlp.text import normalise
 from tests.installed import Installation

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from nlp.classifier import Classifier
-from nlp.examples import OFF_TOPIC, Example
+from nlp.faq.intents import OFF_TOPIC, Example
 from nlp.labelling.gate import judge
 from nlp.settings import ModelSettings
 from nlp.training import train

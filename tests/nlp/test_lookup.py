@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nlp.examples import OFF_TOPIC
+from nlp.faq.intents import OFF_TOPIC
 from nlp.labelling.label_noise import rival_of
 from nlp.lookup import Label, LabelLookup, LabelVectors
 from nlp.vectors import Frozen

@@ -1,7 +1,7 @@
 import threading
 
 from nlp.classifier import Classifier
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.models.semantic import encoders
 from nlp.settings import ModelSettings
 from nlp.training import train

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlp.archive import Manifest
-from nlp.examples import Example
-from nlp.guess import Guess
+from nlp.calibration import Guess
+from nlp.faq.intents import Example
 from nlp.report import render_report
 from nlp.report.charts import curves, histogram
 from nlp.report.matrix import Cell, matrices

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from nlp.archive import Archive
 from nlp.classifier import Classifier
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.models.scratch.augmentation import validation_rows
 from nlp.runtime import open_session
 from nlp.settings import ModelSettings

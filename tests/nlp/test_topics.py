@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.features.ngrams import sketch
 from nlp.labelling import topics
 from nlp.labelling.topics import group, vectors_of

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlp import InputError
 from nlp.archive import FORMAT, Archive
 from nlp.calibration import Rankings
 from nlp.classifier import Classifier
-from nlp.errors import InputError
-from nlp.examples import Example
+from nlp.faq.intents import Example
 from nlp.models import load_kind
 from nlp.models.backend import keras
 from nlp.models.semantic import network

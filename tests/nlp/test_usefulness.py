@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nlp.guess import Guess
+from nlp.calibration import Guess
 from nlp.labelling.usefulness import gains, usefulness
 from nlp.vectors import unit
 

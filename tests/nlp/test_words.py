@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.settings import ModelSettings
 from nlp.words.cleaning import clean
 from nlp.words.pipeline import Pipeline

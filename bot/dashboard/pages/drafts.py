@@ -15,8 +15,8 @@ from bot.knowledge.drafts import StoredDraft, in_force
 from bot.store import records
 from bot.store.records import Note
 from bot.teaching import drafts
-from nlp.errors import InputError
-from nlp.faq.documents import decode, tidy_text
+from nlp import InputError
+from nlp.faq.decoding import decode, tidy_text
 from nlp.formats.fetching import shown
 from nlp.text import normalise
 

@@ -19,7 +19,7 @@ from bot.store.records import Note
 from bot.teaching import describing, editing, limits
 from bot.teaching.describing import Difference, differences_between
 from bot.teaching.explaining import overlaps
-from nlp.faq.documents import tidy_tag
+from nlp.faq.decoding import tidy_tag
 from nlp.faq.intents import Intent
 from nlp.faq.limits import read_last_day, read_places
 from nlp.faq.merging import merge_intent

@@ -16,8 +16,8 @@ from bot.dashboard.pages.history import shown, undo_address
 from bot.errors import Refusal
 from bot.teaching import drafts
 from bot.teaching.transfer import ImportReport, exportable, import_faq
-from nlp.errors import InputError
-from nlp.faq.documents import MAX_BYTES
+from nlp import InputError
+from nlp.faq.decoding import MAX_BYTES
 from nlp.faq.intents import Faq
 from nlp.formats import read_faq, write_faq
 from nlp.formats.columns import Column, ColumnChoice, ColumnsError

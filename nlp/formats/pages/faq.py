@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote, urljoin
 
-from nlp.errors import InputError
-from nlp.examples import OFF_TOPIC
-from nlp.faq.documents import decode, tidy_text
-from nlp.faq.intents import Faq
+from nlp import InputError
+from nlp.faq.decoding import decode, tidy_text
+from nlp.faq.intents import OFF_TOPIC, Faq
 from nlp.faq.markup import CODE
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import verbatim

@@ -14,8 +14,8 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from nlp.errors import InputError
-from nlp.faq.documents import MAX_DEPTH, too_deep
+from nlp import InputError
+from nlp.faq.decoding import MAX_DEPTH, too_deep
 from nlp.faq.markup import tag_test
 from nlp.formats.yaml_files import load_yaml
 

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from bs4 import Tag
 
-from nlp.faq.documents import tidy_text
+from nlp.faq.decoding import tidy_text
 from nlp.faq.html import ChatMarkdown, attribute, bold, parse_html
 from nlp.formats.files import check_page_size
 from nlp.formats.pages.content import TOGGLE, Title, main_content, titles_in

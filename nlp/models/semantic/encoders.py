@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nlp import InputError
 from nlp.encoder.caching import Encodings
 from nlp.encoder.files import converted, folder_of, identity
 from nlp.encoder.sentences import Encoder, load_encoder
 from nlp.encoder.specs import ENGLISH
-from nlp.errors import InputError
 from nlp.language import languages
 from nlp.models import Job
 from nlp.models.semantic.vocabulary import Vocabulary, described_by

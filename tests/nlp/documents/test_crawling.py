@@ -2,11 +2,11 @@ import gzip
 
 import pytest
 
+from nlp import InputError
 from nlp.documents import crawling
 from nlp.documents.crawling import crawl
 from nlp.documents.files import File, Unreadable
 from nlp.documents.passages import passages_of
-from nlp.errors import InputError
 from tests.nlp.documents.manual import pdf, site
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlp import InputError
 from nlp.documents import files
 from nlp.documents.files import File, kind_of, published, walk
 from nlp.documents.passages import MOST, passages_of, sentences_of, size
-from nlp.errors import InputError
 from tests.nlp.documents.manual import MANUAL, pdf, write
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
-from nlp.examples import Example
-from nlp.faq import documents
+from nlp import InputError
+from nlp.faq import decoding
+from nlp.faq.intents import Example
 from nlp.faq.reading import parse_faq
 from nlp.faq.writing import dump_faq
 from tests.nlp.faq.samples import faq_of, faqs, json_with, parsed, quick
@@ -156,7 +156,7 @@ def test_a_file_that_cannot_serve_is_refused_with_its_name_the_place_and_the_cau
 
 def test_an_oversized_file_is_refused():
     with pytest.raises(InputError, match="limit of 50 MB"):
-        parse_faq(bytes(documents.MAX_BYTES + 1), "faq.json")
+        parse_faq(bytes(decoding.MAX_BYTES + 1), "faq.json")
 
 
 def test_what_no_database_can_store_is_dropped():

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats import fetching, read_faq
 
 PAGE = "## How do I pay?\nBy card.\n## Can I leave?\nYes.\n"

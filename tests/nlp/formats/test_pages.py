@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.reading import MAX_RESPONSE_LENGTH
 from nlp.faq.responses import render
 from nlp.formats.pages.faq import read_page

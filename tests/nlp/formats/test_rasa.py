@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.faq.slots import extract
 from nlp.formats import read_faq
 from tests.nlp.faq.samples import json_with, quick

@@ -7,7 +7,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats import read_faq, write_faq
 from nlp.formats.columns import ColumnChoice
 from nlp.formats.spreadsheet import SheetOptions

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 
-from nlp.errors import InputError
+from nlp import InputError
 from nlp.formats import read_faq, write_faq, write_records
 from tests.nlp.faq.samples import faq_of, faqs, quick
 

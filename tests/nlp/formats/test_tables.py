@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp.errors import InputError
-from nlp.faq.documents import tidy_text
+from nlp import InputError
+from nlp.faq.decoding import tidy_text
 from nlp.formats import files, read_examples, read_pairs, workbooks
 from tests.nlp.faq.samples import quick, texts
 

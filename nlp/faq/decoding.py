@@ -10,7 +10,7 @@ from typing import Any
 
 import chardet
 
-from nlp.errors import InputError
+from nlp import InputError
 
 log = logging.getLogger(__name__)
 
