@@ -46,11 +46,11 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 def tasks(bench: Bench) -> Iterator[tuple[str, Sequence[Example], Sequence[Example], Sequence[Example]]]:
-    """Each set's name, examples, answers and test messages. A forum has its wordings, and is sent only posts."""
+    """Each set's name, examples, answers and test messages. A forum has its page alone, and is sent only posts."""
     for name in bench.chosen(SETS):
         yield name, bench.examples(name, SETS[name]), (), tests_of(bench, name)
     for name in bench.chosen(["support_ripgrep"]):
-        trial = forum(bench.data / name, wordings=True)
+        trial = forum(bench.data / name, wordings=False)
         posts = [Example(text, tags[0]) for text, tags, kind in trial.messages if kind in ("post", "uncovered")]
         yield name, trial.examples, trial.answers, posts
 

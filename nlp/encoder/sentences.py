@@ -22,6 +22,8 @@ _LONGEST_TOKEN = 16
 _THREADS = min(4, os.cpu_count() or 1)
 _LARGE_TABLE = 50_000_000
 _ROWS_KEPT = 300
+_WIDE = 768
+"""From this width, even one short text is worth sharing between threads."""
 _LOADING = threading.Lock()
 
 
@@ -58,9 +60,10 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         self.identity = folder.name.partition("-")[0]
         """Encoders with the same identity give the same vectors."""
-        self._session = open_session(str(folder / GRAPH))
         self._words = _WordTable(folder / WORDS)
         self._places = np.load(folder / PLACES)
+        threads = _THREADS if self._places.shape[1] >= _WIDE else 1
+        self._session = open_session(str(folder / GRAPH), threads)
         self._tokenize = _tokenizer(folder)
         self.shape: tuple[int, int] = tuple(self._session.get_outputs()[0].shape[1:])
         """How many layers `layers` gives for a text, and their width."""
