@@ -3,6 +3,8 @@
 import asyncio
 from pathlib import Path
 
+import pytest
+
 from tests.bot.community import FAQ
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.telegram import FakeTelegram
@@ -63,6 +65,7 @@ async def test_the_bot_answers_logs_and_learns_on_both_platforms(tmp_path):
             assert private not in home.stderr
 
 
+@pytest.mark.slow
 async def test_the_bot_serves_a_discord_forum_and_a_telegram_topic_across_a_restart(tmp_path):
     steps = "\n\n".join(f"Step {step}:\n```sh\n" + f"parcel trace --step {step}\n" * 30 + "```" for step in range(8))
     faq = {"intents": [*FAQ["intents"][:3], FAQ["intents"][3] | {"responses": [steps]}]}
@@ -99,6 +102,7 @@ async def test_the_bot_serves_a_discord_forum_and_a_telegram_topic_across_a_rest
         assert not telegram.refused and not discord.refused and "Traceback" not in home.stderr
 
 
+@pytest.mark.slow
 async def test_a_wrong_token_is_explained_and_the_other_platform_goes_on_with_a_model_from_myna_train(tmp_path):
     async with FakeTelegram() as telegram, FakeDiscord() as discord:
         discord.revoke()

@@ -14,6 +14,7 @@ def home(tmp_path_factory):
     return home
 
 
+@pytest.mark.slow
 def test_training_uses_the_data_folder_that_the_environment_names_beside_the_config(tmp_path, monkeypatch):
     home = Installation(tmp_path / "home", FAQ, model={"encoder": "none"})
     monkeypatch.setenv("MYNA_DATA_DIR", "kept")

@@ -166,6 +166,7 @@ def test_a_source_that_leaves_the_config_is_forgotten(bot, reading):
         assert "45 days" not in reply and documents.version(connection)[0] == 0
 
 
+@pytest.mark.slow
 def test_a_serving_bot_indexes_in_a_process_of_its_own(community, docs):
     bot = community(documents={"sources": [str(docs)]})
     assert "pages: 4" in updated(bot) and "only" in bot.moderator.says("/documents").text.lower()
@@ -173,6 +174,7 @@ def test_a_serving_bot_indexes_in_a_process_of_its_own(community, docs):
     assert "Snapshots › Retention (guide/snapshots.md)" in bot.member.says(KEPT)
 
 
+@pytest.mark.slow
 def test_myna_search_indexes_first_and_skips_the_config_and_the_data(docs):
     write(docs, {"config.toml": '[documents]\nsources = ["."]', "data/notes.md": f"{KEPT} For ever."})
     command = [sys.executable, "-c", "from bot.cli import main; main()", "search", "--json"]

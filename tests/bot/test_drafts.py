@@ -190,6 +190,7 @@ def test_drafts_follow_a_rename_and_go_and_return_with_their_intent(bot):
     assert list(stored(bot)) == ["times", "oos"]
 
 
+@pytest.mark.slow
 def test_the_command_line_from_an_imported_page_to_drafts_and_back(tmp_path):
     home = Installation(tmp_path, FAQ, model={"encoder": "none"})
     question = 'It says "no room, sorry", what now?'

@@ -52,6 +52,7 @@ def test_tokenize_splits_a_language_that_the_faq_lacks():
     assert json.loads(myna("tokenize", "--json", "图书馆开门").stdout)["words"] == ["图书馆", "开门"]
 
 
+@pytest.mark.slow
 def test_compare_scores_each_kind_that_can_be_trained_and_the_report_shows_them(monkeypatch):
     train = comparison.train
 

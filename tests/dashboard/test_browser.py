@@ -231,16 +231,16 @@ def test_the_editor_always_has_room_for_another_answer(bot, page):
 def test_a_retrain_shows_its_steps_and_then_its_verdict(page, monkeypatch):
     train, steps = Trainer.train_apart, threading.Semaphore(0)
 
-    def train_in_steps(trainer, author, mode, progress):
+    def train_in_steps(trainer, author, mode):
         steps.acquire(timeout=30)
-        progress("Halfway there")
+        trainer._tell_step("Saving the model")
         steps.acquire(timeout=30)
-        return train(trainer, author, mode, progress)
+        return train(trainer, author, mode)
 
     monkeypatch.setattr(Trainer, "train_apart", train_in_steps)
     page.goto("/models")
     page.get_by_role("button", name="Retrain").click()
-    for shown in ("Training a new model", "Halfway there"):
+    for shown in ("Training a new model", "Saving the model"):
         expect(page.get_by_text(shown)).to_be_visible()
         steps.release()
     expect(page.get_by_text("Model 2 is live")).to_be_visible()

@@ -35,6 +35,7 @@ async def started(home, *arguments):
             await process.wait()
 
 
+@pytest.mark.slow
 async def test_a_link_from_the_bot_opens_a_dashboard_in_another_process(bot, tmp_path):
     async with FakeTelegram() as telegram:
         dashboard = {"enabled": True, "port": 0, "public_url": "http://localhost"}

@@ -10,6 +10,7 @@ from nlp import InputError
 from tests.generator.conftest import PAIRS, Folder
 
 
+@pytest.mark.slow
 def test_training_shows_progress_and_leaves_no_checkpoint(trained):
     assert "Epoch 40 of 40" in trained.training.stderr
     assert "on 8 pairs" in trained.training.stdout

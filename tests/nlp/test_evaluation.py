@@ -66,6 +66,7 @@ def test_a_softmax_models_thresholds_rise_with_its_mistakes():
     assert easy.confidence(0) < 0.2 < 0.5 <= easy.confidence(easy.answer) < easy.confidence(easy.certain)
 
 
+@pytest.mark.slow
 def test_the_command_scores_a_file_or_advises(tmp_path):
     patterns = {tag: [text for text, own in FAQ if own == tag][:3] for _, tag in FAQ}
     faq = {"intents": [{"tag": tag, "patterns": texts, "responses": ["."]} for tag, texts in patterns.items()]}

@@ -35,6 +35,7 @@ def classifier(archive):
     return Classifier(archive, ModelSettings())
 
 
+@pytest.mark.slow
 def test_a_tiny_faq_is_learned_with_its_held_out_examples(classifier):
     guesses = classifier.classify([text for text, _ in EXAMPLES])
     assert [(guess.tag, guess.decision) for guess in guesses] == [(tag, "answer") for _, tag in EXAMPLES]
